@@ -1,0 +1,21 @@
+cmake_minimum_required(VERSION 3.25)
+project(AntiDrift VERSION 0.1.0 LANGUAGES CXX)
+
+option(ANTIDRIFT_TESTS "Build the tests and benchmarks" OFF)
+
+include(config/cmake/toolchain.cmake)
+include(config/cmake/libraries.cmake)
+include(config/cmake/targets.cmake)
+
+add_subdirectory(policyd)
+
+add_subdirectory(nft)
+
+add_subdirectory(resolver)
+
+add_subdirectory(tools)
+
+if(ANTIDRIFT_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

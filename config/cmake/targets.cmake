@@ -1,0 +1,37 @@
+# A target is every .cpp file in its folder; the arguments after its name are what it links.
+function(antidrift_sources out)
+  file(GLOB found CONFIGURE_DEPENDS *.cpp)
+  set(${out} ${found} PARENT_SCOPE)
+endfunction()
+
+function(antidrift_library name)
+  antidrift_sources(sources)
+  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  add_library(${name} STATIC ${sources})
+  target_link_libraries(${name} PUBLIC ${ARGN})
+endfunction()
+
+# main.cpp, on top of the folder's library, so that tests can link the rest.
+function(antidrift_program name)
+  add_executable(${name} main.cpp)
+  target_link_libraries(${name} PRIVATE ${ARGN})
+endfunction()
+
+function(antidrift_test name)
+  antidrift_sources(sources)
+  add_executable(${name} ${sources})
+  target_link_libraries(${name} PRIVATE ${ARGN} GTest::gmock GTest::gtest)
+  # Optimising test code costs more time than it saves.
+  target_compile_options(${name} PRIVATE -O0)
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/test-bin)
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES TIMEOUT 180)
+endfunction()
+
+# Adds every folder below this one that has a CMakeLists.txt.
+function(antidrift_subfolders)
+  file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)
+  foreach(list ${lists})
+    cmake_path(GET list PARENT_PATH folder)
+    add_subdirectory(${folder})
+  endforeach()
+endfunction()

@@ -1,0 +1,1 @@
+antidrift_library(antidrift_core fmt::fmt PkgConfig::libidn2 PkgConfig::libpsl)

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "policyd/core/address.h"
+#include "policyd/core/domain_name.h"
+
+namespace antidrift {
+
+// What one upstream answer said about the name that was asked. The resolver reports it whatever the policy is;
+// the firewall decides what it opens.
+struct Fact {
+  DomainName name;
+  std::vector<Address> addresses;   // at the end of its chain, and HTTPS or SVCB hints
+  std::vector<DomainName> aliases;  // the names along that chain, and HTTPS or SVCB targets
+
+  uint64_t weight() const { return 1 + addresses.size() + aliases.size(); }
+};
+
+// Both sides add up the weight of all facts reported. The resolver serves a cached answer only while less than this
+// much has been reported after it, and the address book forgets nothing that recent. So every cached answer has its
+// addresses in the book, without a message about either side's evictions.
+inline constexpr uint64_t fact_window = 100'000;
+
+}  // namespace antidrift

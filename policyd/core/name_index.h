@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "policyd/core/domain_name.h"
+
+namespace antidrift {
+
+// A read-only map from names to 16 flags, laid out in one block of bytes with no pointers, so that policyd and the
+// resolver can map the same copy of a million rules.
+class NameIndex {
+ public:
+  class Builder {
+   public:
+    void add(NameView name, uint16_t flags);  // joins the flags that the name has already
+    NameIndex build() &&;
+
+   private:
+    void grow();
+    std::vector<uint32_t> slots_ = std::vector<uint32_t>(64);
+    std::string entries_ = std::string(1, '\0');  // offset 0 marks an empty slot
+    size_t count_ = 0;
+  };
+
+  // `bytes` came from bytes(), is aligned for uint32_t, and lives as long as `owner`.
+  NameIndex(std::string_view bytes, std::shared_ptr<const void> owner);
+
+  uint16_t find(NameView name) const;  // 0 if absent
+  std::string_view bytes() const { return bytes_; }
+
+  void for_each(const std::function<void(NameView, uint16_t)>& visit) const;
+
+ private:
+  std::string_view bytes_;
+  std::shared_ptr<const void> owner_;
+  const uint32_t* slots_;
+  size_t slot_count_;
+  const char* entries_;
+};
+
+}  // namespace antidrift

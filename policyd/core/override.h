@@ -1,0 +1,45 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "policyd/core/time.h"
+
+namespace antidrift {
+
+enum class OverrideAction { break_glass };
+constexpr auto enum_names(OverrideAction /*tag*/) {
+  return std::to_array<std::string_view>({"break_glass"});
+}
+
+enum class OverrideResult { pending, open, completed, cancelled, refused };
+constexpr auto enum_names(OverrideResult /*tag*/) {
+  return std::to_array<std::string_view>({"pending", "open", "completed", "cancelled", "refused"});
+}
+
+// When break-glass lets everything through.
+struct Opening {
+  Deadline from;
+  Deadline until;
+
+  bool is_open(Deadline now) const { return from <= now && now < until; }
+  bool operator==(const Opening&) const = default;
+};
+
+struct OverrideRequest {
+  std::string id;
+  WallTime requested_at;
+  std::string requester_user;
+  std::string reason;
+  OverrideAction requested_action = OverrideAction::break_glass;
+  WallTime earliest_allowed_at;
+  std::optional<WallTime> completed_at;
+  OverrideResult result = OverrideResult::pending;
+  Opening opening;
+
+  bool operator==(const OverrideRequest&) const = default;
+};
+
+}  // namespace antidrift

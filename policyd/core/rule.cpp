@@ -1,0 +1,182 @@
+#include "policyd/core/rule.h"
+
+#include <algorithm>
+
+#include "policyd/core/error.h"
+#include "policyd/core/text.h"
+
+namespace antidrift {
+namespace {
+
+constexpr auto npos = std::string_view::npos;
+constexpr size_t max_rule_size = 4096;  // a pasted URL can be long
+
+// Quotes and brackets come along when a link is copied out of prose.
+std::string_view unwrap(std::string_view text) {
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 7> pairs{
+      {{"\"", "\""}, {"'", "'"}, {"`", "`"}, {"<", ">"}, {"(", ")"}, {"\u201c", "\u201d"}, {"\u2018", "\u2019"}}};
+  for (const auto& [open, close] : pairs) {
+    if (text.size() >= open.size() + close.size() && text.starts_with(open) && text.ends_with(close)) {
+      return trim(text.substr(open.size(), text.size() - open.size() - close.size()));
+    }
+  }
+  return text;
+}
+
+PortRange parse_ports(std::string_view text) {
+  const size_t dash = text.find('-');
+  const auto first = parse_number(text.substr(0, dash));
+  const auto last = dash == npos ? first : parse_number(text.substr(dash + 1));
+  if (!first || !last || *first == 0 || *first > *last || *last > UINT16_MAX) {
+    invalid("{} is not a port from 1 to 65535, or a range like 3478-3481", quote(text));
+  }
+  return {static_cast<uint16_t>(*first), static_cast<uint16_t>(*last)};
+}
+
+struct HostAndPort {
+  std::string_view host;
+  std::optional<std::string_view> port;
+};
+
+HostAndPort split_port(std::string_view text) {
+  if (const size_t close = text.find(']'); text.starts_with('[') && close != npos) {
+    const auto rest = text.substr(close + 1);
+    if (rest.empty()) return {text.substr(1, close - 1)};
+    if (rest.starts_with(':')) return {text.substr(1, close - 1), rest.substr(1)};
+  }
+  const size_t colon = text.find(':');
+  if (colon == npos || text.find(':', colon + 1) != npos) return {text};
+  return {text.substr(0, colon), text.substr(colon + 1)};
+}
+
+// `udp:NETWORK:PORTS`, and the spellings `udp NETWORK PORTS` and `NETWORK:PORTS/udp`.
+std::optional<AddressRule> read_address_rule(std::string_view typed) {
+  if (typed.find_first_of("0123456789:") == npos || typed.find("://") != npos) return std::nullopt;
+  const std::string lower = ascii_lower(typed);
+  std::string_view text = lower;
+  AddressRule rule;
+  for (const auto& [word, transport] : {std::pair("tcp", Transport::tcp), std::pair("udp", Transport::udp)}) {
+    if (text.size() < 5) break;
+    if (text.starts_with(word) && (text[3] == ':' || text[3] == ' ')) {
+      text = trim(text.substr(4));
+      rule.transport = transport;
+    } else if (text.ends_with(word) && (text.end()[-4] == '/' || text.end()[-4] == ' ')) {
+      text = trim(text.substr(0, text.size() - 4));
+      rule.transport = transport;
+    }
+  }
+  const size_t space = text.find(' ');
+  auto [host, port] =
+      space == npos ? split_port(text) : HostAndPort{text.substr(0, space), trim(text.substr(space))};
+  if (!Address::read(host.substr(0, host.find('/')))) {
+    if (rule.transport == Transport::any) return std::nullopt;
+    invalid("{}: only an address or a network takes a protocol, as in udp:203.0.113.0/24:3478", quote(typed));
+  }
+  rule.network = Network::parse(host);
+  if (port) rule.ports = parse_ports(*port);
+  return rule;
+}
+
+// The host of a URL, of a git remote, or of `host:port`.
+std::string_view host_of(std::string_view text) {
+  const size_t scheme = text.find("://");
+  if (scheme != npos && text.find_first_of("/?#") > scheme) text.remove_prefix(scheme + 3);
+  text = text.substr(0, text.find_first_of("/?#"));
+  if (const size_t at = text.rfind('@'); at != npos) text.remove_prefix(at + 1);
+  return split_port(text).host;
+}
+
+BundleRule parse_bundle_name(std::string_view text) {
+  std::string name = ascii_lower(text.substr(1));
+  if (name.empty() || name.size() > 40 ||
+      name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-_") != npos) {
+    invalid("{} is not a bundle's name; write one like @github, or a site without the @", quote(text));
+  }
+  return {std::move(name)};
+}
+
+[[noreturn]] void too_broad(std::string_view text) {
+  refuse("{} is too broad: it covers sites that have nothing to do with each other. Name one, like docs.rs",
+         quote(text));
+}
+
+}  // namespace
+
+Rule parse_target(std::string_view text) {
+  if (text.size() > max_rule_size) invalid("{} is too long for a site's name or address", quote(text));
+  text = unwrap(trim(text));
+  if (text.starts_with('@')) return {parse_bundle_name(text)};
+  const bool exact = text.starts_with('=');
+  if (exact) text = trim(text.substr(1));
+  if (const auto rule = read_address_rule(text)) return {*rule};
+
+  std::string_view host = host_of(text);
+  if (const auto address = Address::read(host)) return {AddressRule{Network(*address)}};
+  if (host == "*" || host == "*.*" || host == "." || host == "*.") too_broad(host);
+  if (!exact && (host.starts_with("*.") || host.starts_with('.'))) host.remove_prefix(host.find('.') + 1);
+  NameRule rule{DomainName::parse(host), exact, std::ranges::any_of(host, [](char c) { return (c & 0x80) != 0; })};
+  if (host.ends_with('.')) host.remove_suffix(1);
+  if (parse_number(host.substr(host.rfind('.') + 1))) {
+    invalid("{} is neither a name nor an address; write one like docs.rs or 203.0.113.7", quote(host));
+  }
+  return {std::move(rule)};
+}
+
+Rule Rule::parse(std::string_view text) {
+  Rule rule = parse_target(text);
+  const NameRule* named = rule.name();
+  if (named != nullptr && !named->exact && is_registry_suffix(named->name)) too_broad(rule.text());
+  return rule;
+}
+
+bool AddressRule::covers(const AddressRule& other) const {
+  return network.contains(other.network) && (transport == Transport::any || transport == other.transport) &&
+         (!ports || (other.ports && other.ports->first >= ports->first && other.ports->last <= ports->last));
+}
+
+bool Rule::covers(const Rule& other) const {
+  if (name() != nullptr && other.name() != nullptr) {
+    return name()->matches(other.name()->name) && (!name()->exact || other.name()->exact);
+  }
+  if (address() != nullptr && other.address() != nullptr) return address()->covers(*other.address());
+  return *this == other;
+}
+
+std::string Rule::text() const {
+  if (const auto* rule = bundle_rule()) return "@" + rule->name;
+  if (const auto* rule = name())
+    return (rule->exact ? "=" : "") + (rule->unicode ? rule->name.unicode() : rule->name.text());
+  const auto& [network, transport, ports] = *address();
+  std::string text = transport == Transport::any ? "" : transport == Transport::tcp ? "tcp:" : "udp:";
+  text += ports && network.is_v6() ? "[" + network.text() + "]" : network.text();
+  if (ports) text += fmt::format(":{}", ports->first);
+  if (ports && ports->last != ports->first) text += fmt::format("-{}", ports->last);
+  return text;
+}
+
+std::vector<std::string> texts_of(std::span<const Rule> rules) {
+  std::vector<std::string> texts;
+  texts.reserve(rules.size());
+  for (const auto& rule : rules) texts.push_back(rule.text());
+  return texts;
+}
+
+std::vector<Rule> expand_bundles(std::span<const Rule> rules, const Bundles& bundles) {
+  std::vector<Rule> expanded;
+  for (const auto& rule : rules) {
+    if (rule.bundle_rule() == nullptr) {
+      expanded.push_back(rule);
+      continue;
+    }
+    const auto found = bundles.find(rule.bundle_rule()->name);
+    if (found == bundles.end()) {
+      std::vector<std::string> known;
+      for (const auto& [name, bundle] : bundles) known.push_back("@" + name);
+      invalid("there is no bundle {}; these exist: {}", rule.text(), join(known, ", "));
+    }
+    for (const auto& member : found->second.rules) expanded.push_back({member.target, found->first});
+  }
+  return expanded;
+}
+
+}  // namespace antidrift

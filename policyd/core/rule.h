@@ -1,0 +1,88 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "policyd/core/address.h"
+#include "policyd/core/domain_name.h"
+
+namespace antidrift {
+
+struct NameRule {
+  DomainName name;
+  bool exact = false;    // `=name`: no subdomains
+  bool unicode = false;  // typed in its own script, and shown so
+
+  bool matches(NameView asked) const { return exact ? asked == name.view() : asked.is_within(name); }
+  bool operator==(const NameRule& other) const { return name == other.name && exact == other.exact; }
+};
+
+enum class Transport { any, tcp, udp };
+
+struct PortRange {
+  uint16_t first = 0;
+  uint16_t last = 0;
+  bool operator==(const PortRange&) const = default;
+};
+
+struct AddressRule {
+  Network network;
+  Transport transport = Transport::any;  // with ports, `any` is TCP and UDP
+  std::optional<PortRange> ports;
+
+  // Wider than /16, or /32 for IPv6: only root's configuration and bundles may say so.
+  bool is_wide() const { return network.prefix() < (network.is_v6() ? 32U : 16U); }
+  bool covers(const AddressRule& other) const;
+  bool operator==(const AddressRule&) const = default;
+};
+
+struct BundleRule {
+  std::string name;  // without the @
+  bool operator==(const BundleRule&) const = default;
+};
+
+// One entry of an allow or block list.
+struct Rule {
+  std::variant<NameRule, AddressRule, BundleRule> target;
+  std::string bundle;  // the bundle that it was expanded from, if any
+
+  // Takes what people type or paste: a name, a URL, a git remote, `=name`, `@bundle`,
+  // `udp:203.0.113.0/24:3478-3481`. Whatever follows the host is dropped here, and so is never stored.
+  static Rule parse(std::string_view text);
+
+  const NameRule* name() const { return std::get_if<NameRule>(&target); }
+  const AddressRule* address() const { return std::get_if<AddressRule>(&target); }
+  const BundleRule* bundle_rule() const { return std::get_if<BundleRule>(&target); }
+
+  // Whether this matches everything that `other` does.
+  bool covers(const Rule& other) const;
+
+  // parse() reads it back to the same rule.
+  std::string text() const;
+
+  bool operator==(const Rule& other) const { return target == other.target; }
+};
+
+// Like Rule::parse, for a question about one host: `com` is no rule, but can be asked about.
+Rule parse_target(std::string_view text);
+
+std::vector<std::string> texts_of(std::span<const Rule> rules);
+
+// What a site or toolchain needs in order to work, under one name.
+struct Bundle {
+  std::string description;
+  std::string source;  // the vendor's published list, if it was taken from one
+  std::vector<Rule> rules;
+};
+using Bundles = std::map<std::string, Bundle, std::less<>>;
+
+// Replaces each `@bundle` by its rules. An unknown one is an error that lists the known.
+std::vector<Rule> expand_bundles(std::span<const Rule> rules, const Bundles& bundles);
+
+}  // namespace antidrift

@@ -1,0 +1,80 @@
+#include "policyd/core/standing_rules.h"
+
+#include <algorithm>
+
+#include "policyd/core/error.h"
+
+namespace antidrift {
+namespace {
+
+// What NetworkManager is set to fetch on the common distributions.
+constexpr std::array connectivity_checks{
+    "=nmcheck.gnome.org", "=networkcheck.kde.org",   "=network-test.debian.org", "=connectivity-check.ubuntu.com",
+    "=fedoraproject.org", "=conncheck.opensuse.org", "=ping.archlinux.org",      "=ping.manjaro.org"};
+
+constexpr std::array time_servers{"pool.ntp.org",        "ntp.ubuntu.com",    "ntp-bootstrap.ubuntu.com",
+                                  "time.cloudflare.com", "time.google.com",   "=time1.google.com",
+                                  "=time2.google.com",   "=time3.google.com", "=time4.google.com",
+                                  "time.nist.gov",       "nts.netnod.se"};
+
+// Suffixes that only a local server can answer for, and the reverse zones of private and link-local addresses.
+constexpr std::array local_suffixes{"localhost",
+                                    "localdomain",
+                                    "local",
+                                    "lan",
+                                    "home",
+                                    "internal",
+                                    "home.arpa",
+                                    "fritz.box",
+                                    "ipv4only.arpa",
+                                    "10.in-addr.arpa",
+                                    "127.in-addr.arpa",
+                                    "168.192.in-addr.arpa",
+                                    "254.169.in-addr.arpa",
+                                    "c.f.ip6.arpa",
+                                    "d.f.ip6.arpa",
+                                    "8.e.f.ip6.arpa"};
+
+}  // namespace
+
+StandingRules::Builder::Builder() {
+  for (const char* name : connectivity_checks) add(List::connectivity, parse_target(name));
+  for (const char* name : time_servers) add(List::resolve_only, parse_target(name));
+  for (const char* name : local_suffixes) add(List::resolve_only, parse_target(name));
+  for (int block = 16; block < 32; ++block) {
+    add(List::resolve_only, parse_target(fmt::format("{}.172.in-addr.arpa", block)));
+  }
+}
+
+void StandingRules::Builder::add(List list, const Rule& rule) {
+  if (const auto* address = rule.address()) {
+    addresses_[static_cast<size_t>(list)].push_back(*address);
+    return;
+  }
+  const auto& named = std::get<NameRule>(rule.target);
+  names_.add(named.name, named.exact ? exact_flag(list) : subtree_flag(list));
+  if (list == List::never_allow || list == List::guarded) return;
+  for (NameView name = named.name; !name.is_root();) {
+    name = name.parent();
+    names_.add(name, list == List::references ? above_reference_flag : above_baseline_flag);
+  }
+}
+
+StandingRules StandingRules::Builder::build() && {
+  return {std::move(names_).build(), std::move(addresses_)};
+}
+
+bool StandingRules::covers(List list, const Rule& rule) const {
+  if (const auto* address = rule.address()) {
+    return std::ranges::any_of(addresses_in(list), [&](const auto& listed) { return listed.covers(*address); });
+  }
+  if (rule.name() == nullptr) return false;
+  NameView name = rule.name()->name;
+  if (rule.name()->exact && (names.find(name) & exact_flag(list)) != 0) return true;
+  for (; !name.is_root(); name = name.parent()) {
+    if ((names.find(name) & subtree_flag(list)) != 0) return true;
+  }
+  return false;
+}
+
+}  // namespace antidrift

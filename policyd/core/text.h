@@ -1,0 +1,34 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace antidrift {
+
+// Also removes the no-break and zero-width spaces and the byte order mark that come with pasted text.
+std::string_view trim(std::string_view text);
+
+constexpr char ascii_lower(char c) {
+  return c >= 'A' && c <= 'Z' ? static_cast<char>(c + ('a' - 'A')) : c;
+}
+std::string ascii_lower(std::string_view text);
+
+// The non-empty pieces between any of the separators.
+std::vector<std::string_view> split(std::string_view text, std::string_view separators);
+std::string join(std::span<const std::string> pieces, std::string_view separator);
+
+// Decimal digits and nothing else.
+std::optional<unsigned> parse_number(std::string_view text);
+
+bool is_utf8(std::string_view text);
+
+// Safe to print on a terminal: control characters, direction overrides and broken UTF-8 become \xNN.
+std::string printable(std::string_view text);
+
+// printable(), shortened and in quotes, for naming bad input in a message.
+std::string quote(std::string_view text);
+
+}  // namespace antidrift

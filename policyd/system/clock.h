@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+
+#include "policyd/core/time.h"
+
+namespace antidrift {
+
+Deadline boot_time();
+Now current_time();
+
+// Deadlines from another boot mean nothing.
+std::string boot_id();
+
+}  // namespace antidrift

@@ -1,0 +1,64 @@
+#include "policyd/system/file.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <cstdlib>
+#include <filesystem>
+
+#include "policyd/system/descriptor.h"
+
+namespace antidrift {
+
+std::optional<std::string> read_file_if_present(const std::string& path, size_t limit) {
+  const std::string action = "read " + path;
+  const int fd = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (fd < 0 && errno == ENOENT) return std::nullopt;
+  const Descriptor file(checked(fd, action));
+  std::string content;
+  std::array<char, 65536> block;
+  while (const ssize_t got = checked(::read(fd, block.data(), block.size()), action)) {
+    content.append(block.data(), static_cast<size_t>(got));
+    if (content.size() > limit) {
+      errno = EFBIG;
+      throw_errno(action + ", which is over " + std::to_string(limit) + " bytes");
+    }
+  }
+  return content;
+}
+
+std::string read_file(const std::string& path, size_t limit) {
+  if (auto content = read_file_if_present(path, limit)) return std::move(*content);
+  errno = ENOENT;
+  throw_errno("read " + path);
+}
+
+void replace_file(const std::string& path, std::string_view content, mode_t mode) {
+  const std::string action = "write " + path;
+  std::string draft = path + ".XXXXXX";
+  const Descriptor file(checked(::mkostemp(draft.data(), O_CLOEXEC), action));
+  try {
+    checked(::fchmod(file.get(), mode), action);
+    write_all(file.get(), content, action);
+    checked(::fsync(file.get()), action);
+    checked(::rename(draft.c_str(), path.c_str()), action);
+  } catch (...) {
+    ::unlink(draft.c_str());
+    throw;
+  }
+  const auto parent = std::filesystem::absolute(path).parent_path();
+  const Descriptor folder(checked(::open(parent.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC), action));
+  checked(::fsync(folder.get()), action);
+}
+
+void make_folder(const std::string& path, mode_t mode) {
+  std::error_code error;
+  const bool created = std::filesystem::create_directories(path, error);
+  if (error) throw std::system_error(error, "cannot create " + path);
+  if (created) checked(::chmod(path.c_str(), mode), "set the mode of " + path);
+}
+
+}  // namespace antidrift
