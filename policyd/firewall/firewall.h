@@ -1,0 +1,111 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "policyd/core/fact.h"
+#include "policyd/core/override.h"
+#include "policyd/core/policy.h"
+#include "policyd/core/query_count.h"
+#include "policyd/firewall/options.h"
+
+namespace antidrift {
+
+// Something other than policyd or break-glass changed the table.
+struct Tampering {
+  std::optional<pid_t> pid;
+  std::string process;  // empty if the kernel did not say
+};
+
+struct FirewallNews {
+  std::optional<Tampering> tampering;   // undone already, unless there is a `failure`
+  bool glass_changed = false;           // break-glass was asked for, cancelled or ended
+  bool network_changed = false;         // the local network or the guests; the table has followed
+  std::vector<QueryCount> connections;  // to bare addresses: refused, or passed by an `everything` grant
+  std::string failure;                  // why the table could not be brought up to date; fd() signals the retry
+};
+
+// What the kernel holds.
+struct FirewallStatus {
+  struct Gate {
+    uint32_t grant;  // Grant::id
+    Duration left;
+  };
+
+  bool installed = false;
+  bool intact = false;  // its chains, rules and sets are the ones last committed
+  std::string problem;  // the first difference, if it is not intact
+  std::vector<Gate> gates;
+  std::optional<Duration> hold_left;
+  size_t open_addresses = 0;     // distinct, from the book, behind a live gate or none
+  size_t blocked_addresses = 0;  // of names that are blocked under an `everything` grant
+  std::optional<Opening> glass;
+};
+
+struct AddressFacts {
+  std::vector<DomainName> names;  // that have resolved to it, newest first
+  bool local = false;             // loopback or the local network
+  bool open = false;              // by the baseline, a rule or one of `names`; break-glass plays no part
+  Ground ground = Ground::unlisted;
+};
+
+struct Alias {
+  DomainName origin;
+  DomainName target;
+};
+
+// Keeps the table `inet antidrift` equal to what the policy, the address book and the local network call for.
+// Every member may be called from any thread. The table is first touched by apply(), and outlives this object.
+class Firewall {
+ public:
+  // Takes up the address book that an earlier run left in run_dir.
+  explicit Firewall(FirewallOptions options);
+  ~Firewall();
+
+  // One atomic transaction. If it throws, the previous policy is still in force. Call it again after sleep, which
+  // stops the kernel's timers.
+  void apply(std::shared_ptr<const Policy> policy, std::optional<Opening> opening);
+
+  // Returns once the addresses that the policy allows are open, or false if they could not be opened.
+  bool learn(std::span<const Fact> facts) noexcept;
+
+  // In force on return. If it throws, nothing has changed.
+  void set_options(FirewallOptions options);
+
+  // Readable while pump() has work to do.
+  int fd() const;
+
+  // Never blocks. Before it undoes an outside change it calls `current_opening`, with no lock held, so that what
+  // break-glass has just put in the table stays there.
+  FirewallNews pump(const std::function<std::optional<Opening>()>& current_opening);
+
+  FirewallStatus inspect() const;
+
+  // The prefixes of containers and virtual machines.
+  std::vector<Network> guest_networks() const;
+
+  // Oldest first, the order in which to give them to Aliases::add.
+  std::vector<Alias> aliases() const;
+
+  // `destination` is one address, perhaps with a transport and a port.
+  AddressFacts describe(const AddressRule& destination) const;
+
+ private:
+  class Keeper;
+  std::unique_ptr<Keeper> keeper_;
+};
+
+// Whether a flow is redirected is decided once. After this, every socket's next query is decided afresh.
+// Firewall calls it when it installs or repairs the table; call it when the glass opens and when it closes.
+void forget_dns_flows();
+
+// For uninstalling. Throws unless the kernel then has no such table. Other tables are not touched.
+void remove_table();
+
+}  // namespace antidrift

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "policyd/core/time.h"
+
+namespace antidrift {
+
+// The part of root's configuration that shapes the table. The table carries a copy, for break-glass.
+struct FirewallOptions {
+  uint16_t resolver_port = 7453;  // also the NFLOG group
+  std::optional<uid_t> resolver_uid;
+  std::vector<uid_t> exempt_uids;
+  Duration admin_delay = 10min;
+  Duration break_glass = 10min;
+  std::string run_dir = "/run/antidrift";
+  std::string state_dir = "/var/lib/antidrift";
+
+  bool operator==(const FirewallOptions&) const = default;
+};
+
+}  // namespace antidrift
