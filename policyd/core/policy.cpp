@@ -72,10 +72,10 @@ Policy::Policy(std::shared_ptr<const StandingRules> standing, PolicySnapshot sna
 
   if (snapshot_.expansions.size() > max_live_expansions) invalid("a policy has too many expansions");
   add_grant({commitment, 4, end, snapshot_.level_for(Resource::domain) < Level::block},
-            snapshot_.allowed_context.domains);
+            snapshot_.allowed_context.domains, snapshot_.unguarded);
   for (const auto& extra : snapshot_.expansions) {
     add_grant({expansion, expansion_id_base + extra.id, std::min(extra.deadline, end), extra.explore},
-              extra.domains);
+              extra.domains, extra.unguarded);
   }
   for (const auto& rule : snapshot_.allowed_context.blocked_domains) {
     if (const auto* address = rule.address()) blocked_addresses_.push_back(*address);
@@ -84,7 +84,7 @@ Policy::Policy(std::shared_ptr<const StandingRules> standing, PolicySnapshot sna
   }
 }
 
-void Policy::add_grant(Grant grant, std::span<const Rule> rules) {
+void Policy::add_grant(Grant grant, std::span<const Rule> rules, std::span<const Rule> unguarded) {
   const GrantMask bit = GrantMask{1} << grants_.size();
   if (grant.everything) everything_ |= bit;
   for (const auto& rule : rules) {
@@ -93,7 +93,7 @@ void Policy::add_grant(Grant grant, std::span<const Rule> rules) {
     if (named == nullptr) continue;
     Entry& entry = named->exact ? nodes_[named->name].exact : nodes_[named->name].subtree;
     entry.allowed |= bit;
-    if (rule.bundle.empty() && std::ranges::count(snapshot_.unguarded, rule) > 0) entry.unguarded |= bit;
+    if (std::ranges::count(unguarded, rule) > 0) entry.unguarded |= bit;
     for (NameView name = named->name; !name.is_root();) {
       name = name.parent();
       nodes_[DomainName(name)].below |= bit;
@@ -168,7 +168,7 @@ Verdict Policy::judge(NameView name, GrantMask live) const {
     verdict.grants = always_grant;
     return by(Ground::always_allow, matches.on(List::always_allow));
   }
-  if (matches.on(List::guarded).found) {
+  if (matches.on(List::guarded).found && !snapshot_.open_hours) {
     verdict.blocked_by_name = true;
     verdict.grants = matches.unguarded;
     if (matches.unguard.found) return by(ground_of(matches.unguarded), matches.unguard);

@@ -98,7 +98,7 @@ class Policy {
   };
   struct Matches;
 
-  void add_grant(Grant grant, std::span<const Rule> rules);
+  void add_grant(Grant grant, std::span<const Rule> rules, std::span<const Rule> unguarded);
   Matches match(NameView name, GrantMask live) const;
   Ground ground_of(GrantMask grants) const;
 

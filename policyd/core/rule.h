@@ -79,6 +79,7 @@ struct Bundle {
   std::string description;
   std::string source;  // the vendor's published list, if it was taken from one
   std::vector<Rule> rules;
+  std::vector<std::vector<Rule>> sites;  // groups among `rules` that make up one site, its own name first
 };
 using Bundles = std::map<std::string, Bundle, std::less<>>;
 

@@ -27,6 +27,7 @@ struct Expansion {
   bool explore = false;  // everything that is not blocked by name
   std::string reason;
   Deadline deadline;
+  std::vector<Rule> unguarded;  // those of `domains` that name a guarded site, and have waited for it
 
   bool operator==(const Expansion&) const = default;
 };
@@ -49,7 +50,8 @@ struct PolicySnapshot {
   std::optional<Deadline> deadline;    // expires_at on the boot clock: what this state allows ends then
   std::optional<Deadline> hold_until;  // outside a live commitment, old connections are held, not reset, until then
   std::vector<Expansion> expansions;
-  std::vector<Rule> unguarded;  // rules that name a guarded site and have waited for it
+  std::vector<Rule> unguarded;  // as an expansion's, for the commitment's own rules
+  bool open_hours = false;      // nothing is guarded
 
   bool runs_commitment() const {
     return runtime_state == RuntimeState::active || runtime_state == RuntimeState::transition;

@@ -1,11 +1,11 @@
 #include "policyd/core/text.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <array>
 #include <charconv>
 #include <cstdint>
+
+#include "policyd/core/error.h"
 
 namespace antidrift {
 namespace {
@@ -41,6 +41,12 @@ bool steers_terminal(char32_t code) {
          (code >= 0x2066 && code <= 0x2069);
 }
 
+void check_text(std::string_view text, std::string_view what, size_t limit) {
+  if (text.size() > limit) invalid("{} has {} bytes, and the limit is {}; shorten it", what, text.size(), limit);
+  if (!is_utf8(text) || text.find('\0') != std::string_view::npos)
+    invalid("{} is not UTF-8 text: {}", what, quote(text));
+}
+
 }  // namespace
 
 std::string_view trim(std::string_view text) {
@@ -55,6 +61,21 @@ std::string_view trim(std::string_view text) {
     }
   }
   return text;
+}
+
+std::string plain_spaces(std::string_view text) {
+  std::string plain;
+  for (text = trim(text); !text.empty();) {
+    const auto wide = std::ranges::find_if(wide_blanks, [&](auto blank) { return text.starts_with(blank); });
+    if (is_blank(text.front()) || wide != wide_blanks.end()) {
+      plain += ' ';
+      text = trim(text);
+    } else {
+      plain += text.front();
+      text.remove_prefix(1);
+    }
+  }
+  return plain;
 }
 
 std::string ascii_lower(std::string_view text) {
@@ -96,6 +117,27 @@ bool is_utf8(std::string_view text) {
     text.remove_prefix(size);
   }
   return true;
+}
+
+std::string checked_line(std::string_view text, std::string_view what) {
+  check_text(trim(text), what, max_line_size);
+  std::string line(trim(text));
+  std::erase(line, '\r');
+  std::ranges::replace_if(line, is_blank, ' ');
+  return line;
+}
+
+std::string checked_note(std::string_view text, std::string_view what) {
+  check_text(trim(text), what, max_note_size);
+  std::string note(trim(text));
+  std::erase(note, '\r');
+  return note;
+}
+
+std::string required_line(std::string_view text, std::string_view what) {
+  std::string line = checked_line(text, what);
+  if (line.empty()) invalid("{} is empty; say it in a few words", what);
+  return line;
 }
 
 std::string printable(std::string_view text) {

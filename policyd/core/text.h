@@ -11,6 +11,9 @@ namespace antidrift {
 // Also removes the no-break and zero-width spaces and the byte order mark that come with pasted text.
 std::string_view trim(std::string_view text);
 
+// Each run of white space, of any of those kinds, becomes one space.
+std::string plain_spaces(std::string_view text);
+
 constexpr char ascii_lower(char c) {
   return c >= 'A' && c <= 'Z' ? static_cast<char>(c + ('a' - 'A')) : c;
 }
@@ -24,6 +27,14 @@ std::string join(std::span<const std::string> pieces, std::string_view separator
 std::optional<unsigned> parse_number(std::string_view text);
 
 bool is_utf8(std::string_view text);
+
+// What a person wrote, fit to store: trimmed UTF-8 of bounded size, on one line or with plain line ends.
+// `what` names it in the error, as in "the reason".
+inline constexpr size_t max_line_size = 500;
+inline constexpr size_t max_note_size = 20'000;
+std::string checked_line(std::string_view text, std::string_view what);
+std::string checked_note(std::string_view text, std::string_view what);
+std::string required_line(std::string_view text, std::string_view what);
 
 // Safe to print on a terminal: control characters, direction overrides and broken UTF-8 become \xNN.
 std::string printable(std::string_view text);

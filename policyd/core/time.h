@@ -27,6 +27,7 @@ struct Now {
   WallTime wall_at(Deadline deadline) const { return wall + (deadline - boot); }
   Duration left_until(Deadline deadline) const { return deadline > boot ? deadline - boot : Duration(0); }
   Now operator+(Duration later) const { return {boot + later, wall + later}; }
+  bool operator==(const Now&) const = default;
 };
 
 // RFC 3339. Written in UTC with milliseconds; read with any offset.

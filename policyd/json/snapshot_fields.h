@@ -28,6 +28,7 @@ void fields(auto& f, Expansion& expansion) {
   f("explore", expansion.explore);
   f("reason", expansion.reason);
   f("deadline_ms", expansion.deadline);
+  f("unguarded", expansion.unguarded);
 }
 
 void fields(auto& f, PolicySnapshot& snapshot) {
@@ -46,6 +47,7 @@ void fields(auto& f, PolicySnapshot& snapshot) {
   f("hold_until_ms", snapshot.hold_until);
   f("expansions", snapshot.expansions);
   f("unguarded", snapshot.unguarded);
+  f("open_hours", snapshot.open_hours);
 }
 
 }  // namespace antidrift

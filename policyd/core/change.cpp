@@ -1,0 +1,93 @@
+#include "policyd/core/change.h"
+
+#include "policyd/core/enum_text.h"
+
+namespace antidrift {
+
+void Change::emit(std::string_view type, Event::Details details) {
+  events_.push_back({type, std::move(details), now.wall,
+                     state.session ? std::optional(state.session->commitment.id) : std::nullopt,
+                     state.effective()});
+}
+
+void Change::enter(RuntimeState next, std::string reason) {
+  const RuntimeState previous = state.runtime;
+  if (!is_legal(previous, next)) refuse("{} cannot follow {}", name_of(next), name_of(previous));
+  cancel_wait();
+  const Duration lasted = now.boot - state.since.boot;
+  state.runtime = next;
+  state.reason = std::move(reason);
+  state.since = now;
+  state.deadline.reset();
+  if (next == RuntimeState::planning) state.deadline = now.boot + limits.planning;
+  if (next == RuntimeState::review) state.deadline = now.boot + limits.review;
+  if (state.session) state.session->extendable = false;
+  emit("state_changed", {{"from", std::string(name_of(previous))},
+                         {"to", std::string(name_of(next))},
+                         {"reason", state.reason},
+                         {"lasted_ms", lasted.count()}});
+}
+
+void Change::mark(CommitmentState next) {
+  CommitmentState& current = state.session->commitment.state;
+  if (current == next) return;
+  if (!is_legal(current, next)) refuse("a commitment that is {} cannot become {}", name_of(current), name_of(next));
+  current = next;
+}
+
+void Change::stop_session(Ending ending, const std::string& reason) {
+  Session& session = *state.session;
+  while (!session.expansions.empty()) end_expansion(0, "session");
+  session.ending = ending;
+  session.pause.reset();
+  session.unused = now.left_until(session.deadline);
+  session.record.ended_at = now.wall;
+  emit("session_stopped", {{"ending", std::string(name_of(ending))}, {"reason", reason}});
+}
+
+void Change::close_session(Outcome outcome) {
+  Session& session = *state.session;
+  session.record.outcome = outcome;
+  emit("session_closed", {{"commitment", session.commitment}, {"record", session.record}});
+  state.session.reset();
+}
+
+void Change::end_expansion(size_t index, std::string_view cause) {
+  auto& expansions = state.session->expansions;
+  emit("expansion_ended", {{"id", int64_t{expansions[index].id}},
+                           {"domains", texts_of(expansions[index].domains)},
+                           {"cause", std::string(cause)}});
+  expansions.erase(expansions.begin() + static_cast<ptrdiff_t>(index));
+}
+
+void Change::cancel_wait() {
+  if (!state.wait) return;
+  emit("wait_cancelled", {{"id", state.wait->id}});
+  state.wait.reset();
+}
+
+Session& Change::running_session(std::string_view action) {
+  if (state.is_running()) return *state.session;
+  if (state.review_pending()) {
+    refuse("cannot {}: the commitment has ended. Review it with `antidrift review --outcome ...`{}", action,
+           state.session->extendable ? ", or go on with `antidrift extend 10m --reason ...`" : "");
+  }
+  refuse("cannot {}: no commitment is running. Begin one with `antidrift start \"...\" --for 45m --allow SITE`",
+         action);
+}
+
+Session& Change::active_session(std::string_view action) {
+  Session& session = running_session(action);
+  if (session.pause) refuse("cannot {} during a pause. Go back to work first, with `antidrift resume`", action);
+  return session;
+}
+
+void check_length(Duration length, Duration limit, std::string_view what, std::string_view key) {
+  if (length < 1s) invalid("{} must last at least a second", what);
+  if (length > limit) {
+    refuse("{} of {} is over the limit of {} (limits.{}); choose a shorter one", what, format_duration(length),
+           format_duration(limit), key);
+  }
+}
+
+}  // namespace antidrift

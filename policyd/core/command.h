@@ -1,0 +1,144 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "policyd/core/commitment.h"
+#include "policyd/core/duration.h"
+#include "policyd/core/override.h"
+#include "policyd/core/snapshot.h"
+
+// What can be asked of the state machine.
+namespace antidrift::command {
+
+struct Plan {};
+struct Lock {};
+
+// What a template, project or task supplies. It never unguards a site.
+struct Defaults {
+  Source source = Source::manual;
+  std::optional<int64_t> project_id;
+  std::optional<int64_t> task_id;
+  std::optional<std::string> template_id;
+  std::string next_action;
+  std::string success_condition;
+  std::optional<Duration> timebox;
+  Level level = Level::block;
+  AllowedContext context;
+  bool rest = false;
+};
+
+struct Start {
+  std::string next_action;
+  std::string success_condition;
+  std::optional<Length> timebox;
+  std::optional<Level> level;
+  std::vector<std::string> allow;  // as typed; one entry may hold several
+  std::vector<std::string> block;
+  std::vector<std::string> apps;
+  std::vector<std::string> titles;
+  std::vector<std::string> repos;
+  std::vector<std::string> commands;
+  ViolationActions actions;
+  std::string reason;
+  Defaults defaults;
+};
+
+struct Again {
+  std::optional<Length> timebox;
+  std::string reason;
+  std::optional<Commitment> commitment;  // else the last one
+};
+
+struct Recover {};
+
+struct Allow {
+  std::string phrase;
+  std::vector<std::string> apps;
+  std::optional<Length> length;  // if the phrase has none
+  std::string reason;
+};
+
+struct Explore {
+  Length length;
+  std::string reason;
+};
+
+struct EndExpansion {
+  std::optional<uint32_t> id;
+  std::string site;  // with neither, all of them
+};
+
+struct CancelWait {};
+
+struct Extend {
+  Length length;
+  std::string reason;
+};
+
+struct Pause {
+  Length length;
+  std::string reason;
+  std::string return_target;
+  std::string note;
+};
+
+struct Resume {};
+
+struct Switch {
+  std::string reason;
+  bool keep = false;  // leave it paused, to be recovered
+};
+
+struct Finish {};
+
+struct Abandon {
+  std::string reason;
+};
+
+struct OpenReview {};
+
+struct Review {
+  Outcome outcome = Outcome::completed;
+  std::optional<int> rating;
+  std::string notes;
+  bool lock = false;
+};
+
+struct ApplyPolicy {
+  PolicySnapshot snapshot;
+  std::string next_action;  // when it starts a commitment
+  std::string success_condition;
+  std::string reason;
+};
+
+// Evidence that the person was somewhere the commitment does not allow.
+struct Violation {
+  Resource resource = Resource::window_class;
+  std::string subject;  // a class or a domain; never a title or a URL
+};
+
+// A failure that leaves policyd unable to stand behind the commitment.
+struct ForceLock {
+  std::string reason;
+};
+
+struct BreakGlass {
+  OverrideRequest request;
+};
+
+struct EndBreakGlass {};
+
+}  // namespace antidrift::command
+
+namespace antidrift {
+
+using Command = std::variant<command::Plan, command::Lock, command::Start, command::Again, command::Recover,
+                             command::Allow, command::Explore, command::EndExpansion, command::CancelWait,
+                             command::Extend, command::Pause, command::Resume, command::Switch, command::Finish,
+                             command::Abandon, command::OpenReview, command::Review, command::ApplyPolicy,
+                             command::Violation, command::ForceLock, command::BreakGlass, command::EndBreakGlass>;
+
+}  // namespace antidrift

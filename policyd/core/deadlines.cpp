@@ -1,0 +1,132 @@
+#include <algorithm>
+
+#include "policyd/core/change.h"
+
+// What happens when time passes.
+namespace antidrift {
+namespace {
+
+enum class Due { timebox, expansion, state, wait, glass };
+
+struct NextDue {
+  Deadline when;
+  Due what;
+};
+
+// On a tie the earlier in `Due` goes first.
+std::optional<NextDue> next_due(const State& state) {
+  std::optional<NextDue> next;
+  const auto consider = [&](Deadline when, Due what) {
+    if (!next || when < next->when) next = {when, what};
+  };
+  if (state.is_running()) {
+    consider(state.session->deadline, Due::timebox);
+    for (const auto& expansion : state.session->expansions) consider(expansion.deadline, Due::expansion);
+  }
+  if (state.deadline) consider(*state.deadline, Due::state);
+  if (state.wait) consider(state.wait->until, Due::wait);
+  if (const auto& glass = state.glass) {
+    consider(glass->result == OverrideResult::open ? glass->opening.until : glass->opening.from, Due::glass);
+  }
+  return next;
+}
+
+void end_open_hours(Change& change, Ending ending, std::string reason) {
+  change.stop_session(ending);
+  change.enter(RuntimeState::locked, std::move(reason));
+  change.mark(CommitmentState::completed);
+  change.close_session(Outcome::completed);
+}
+
+void end_timebox(Change& change) {
+  if (change.state.session->commitment.is_open_hours())
+    return end_open_hours(change, Ending::timebox, "Open hours are over.");
+  change.stop_session(Ending::timebox);
+  const bool review = change.limits.on_expiry == OnExpiry::review;
+  change.enter(review ? RuntimeState::review : RuntimeState::locked, "The timebox ended.");
+  change.state.session->extendable = review;
+}
+
+void end_state(Change& change) {
+  if (change.state.runtime == RuntimeState::planning)
+    return change.enter(RuntimeState::locked, "Planning timed out.");
+  if (change.state.runtime == RuntimeState::review)
+    return change.enter(RuntimeState::locked, "The review was not answered.");
+  if (change.circumstances.away) {
+    change.stop_session(Ending::interrupted, "The pause ran over while you were away.");
+    return change.enter(RuntimeState::locked, "The pause ran over while you were away.");
+  }
+  ++change.state.session->violations;
+  change.emit("violation", {{"resource", std::string("pause")}, {"subject", change.state.session->pause->reason}});
+  apply(change, command::ForceLock{"The pause ran over."});
+}
+
+void end_wait(Change& change) {
+  const Wait wait = *std::exchange(change.state.wait, std::nullopt);
+  if (wait.commitment) return begin_session(change, *wait.commitment);
+  begin_expansion(change, wait);
+}
+
+void move_glass(Change& change) {
+  OverrideRequest& glass = *change.state.glass;
+  if (glass.result == OverrideResult::open) return close_glass(change, OverrideResult::completed);
+  glass.result = OverrideResult::open;
+  change.emit("override_opened",
+              {{"id", glass.id}, {"length_ms", (glass.opening.until - glass.opening.from).count()}});
+}
+
+}  // namespace
+
+std::optional<Deadline> next_deadline(const State& state) {
+  const auto next = next_due(state);
+  return next ? std::optional(next->when) : std::nullopt;
+}
+
+Step advance(const State& state, const Ruling& ruling, const Circumstances& circumstances) {
+  Change change(state, ruling, circumstances);
+  const Now& now = circumstances.now;
+  for (auto next = next_due(state); next && next->when <= now.boot; next = next_due(change.state)) {
+    change.now = {next->when, now.wall_at(next->when)};
+    switch (next->what) {
+      case Due::timebox:
+        end_timebox(change);
+        break;
+      case Due::expansion: {
+        const auto& expansions = change.state.session->expansions;
+        const auto due = std::ranges::find(expansions, next->when, &Expansion::deadline);
+        change.end_expansion(static_cast<size_t>(due - expansions.begin()), "expired");
+        break;
+      }
+      case Due::state:
+        end_state(change);
+        break;
+      case Due::wait:
+        end_wait(change);
+        break;
+      case Due::glass:
+        move_glass(change);
+        break;
+    }
+  }
+  change.now = now;
+  begin_open_hours(change);
+  return std::move(change).finish();
+}
+
+Step after_reboot(const State& state, const Now& saved_at, const Ruling& ruling,
+                  const Circumstances& circumstances) {
+  Change change(state, ruling, circumstances);
+  change.now = saved_at;
+  const std::string reason = "The machine was restarted.";
+  if (state.glass) apply(change, command::EndBreakGlass{});
+  if (state.is_running() && state.session->commitment.is_open_hours()) {
+    end_open_hours(change, Ending::interrupted, reason);
+  } else if (state.is_running()) {
+    change.stop_session(Ending::interrupted, reason);
+  }
+  if (change.state.runtime != RuntimeState::locked) change.enter(RuntimeState::locked, reason);
+  change.state.since = circumstances.now;
+  return std::move(change).finish();
+}
+
+}  // namespace antidrift

@@ -1,0 +1,77 @@
+#include "policyd/core/guarding.h"
+
+#include <algorithm>
+
+#include "policyd/core/error.h"
+
+namespace antidrift {
+namespace {
+
+uint32_t guarded_uses_today(const Change& change) {
+  // Setting the date back starts no new day.
+  return change.circumstances.local_day > change.state.guarded_day ? 0 : change.state.guarded_uses;
+}
+
+}  // namespace
+
+std::vector<Rule> guarded_among(std::span<const Rule> named, const Ruling& ruling) {
+  std::vector<Rule> guarded;
+  const auto take = [&](const Rule& rule) {
+    const bool counts =
+        ruling.standing->covers(List::guarded, rule) && !ruling.standing->covers(List::always_allow, rule);
+    if (counts && std::ranges::count(guarded, rule) == 0) guarded.push_back({rule.target});
+    return counts;
+  };
+  for (const auto& rule : named) {
+    if (!take(rule)) continue;
+    for (const auto& [name, bundle] : ruling.bundles) {
+      for (const auto& site : bundle.sites) {
+        if (site.front().covers(rule)) std::ranges::for_each(std::span(site).subspan(1), take);
+      }
+    }
+  }
+  return guarded;
+}
+
+Duration guarded_wait(const Change& change) {
+  constexpr uint32_t most_doublings = 12;
+  return change.limits.guarded_wait * (1 << std::min(guarded_uses_today(change), most_doublings));
+}
+
+void count_guarded_use(Change& change) {
+  change.state.guarded_uses = guarded_uses_today(change) + 1;
+  change.state.guarded_day = std::max(change.state.guarded_day, change.circumstances.local_day);
+}
+
+void check_allowable(Change& change, std::span<const Rule> rules) {
+  const StandingRules& standing = *change.ruling.standing;
+  for (const auto& rule : rules) {
+    if (standing.covers(List::never_allow, rule)) {
+      refuse("{} is in never_allow, which only root's configuration can change; leave it out", rule.text());
+    }
+    if (rule.bundle_rule() == nullptr) continue;
+    const auto members = expand_bundles({&rule, 1}, change.ruling.bundles);
+    const auto guarded =
+        std::ranges::find_if(members, [&](const Rule& member) { return standing.covers(List::guarded, member); });
+    if (guarded != members.end()) {
+      change.notes.push_back(
+          fmt::format("{} holds guarded sites, such as {}. Each stays blocked until you name it.", rule.text(),
+                      guarded->text()));
+    }
+  }
+}
+
+void begin_wait(Change& change, Wait wait, Duration length) {
+  if (const auto& running = change.state.wait) {
+    refuse("another request is waiting, with {} to go. Let it run, or drop it with `antidrift cancel`",
+           format_duration(change.now.left_until(running->until)));
+  }
+  wait.id = change.circumstances.new_id();
+  wait.until = change.now.boot + length;
+  change.emit("wait_started", {{"id", wait.id}, {"why", wait.why}, {"length_ms", length.count()}});
+  // Planning must not time out under its own countdown.
+  if (wait.commitment) change.state.deadline = std::max(*change.state.deadline, wait.until + 1s);
+  change.state.wait = std::move(wait);
+}
+
+}  // namespace antidrift

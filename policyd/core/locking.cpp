@@ -1,0 +1,87 @@
+#include "policyd/core/change.h"
+#include "policyd/core/enum_text.h"
+
+namespace antidrift {
+
+void apply(Change& change, const command::Plan& /*plan*/) {
+  const State& state = change.state;
+  if (state.is_running() && state.session->commitment.is_open_hours()) {
+    return apply(change, command::Switch{.reason = "Back to work."});
+  }
+  if (state.is_running())
+    refuse("a commitment is running. Leave it for Planning with `antidrift switch --reason ...`");
+  if (state.runtime == RuntimeState::review) refuse("answer the review first: `antidrift review --outcome ...`");
+  if (state.runtime == RuntimeState::locked) change.enter(RuntimeState::planning, "Choose what to do next.");
+}
+
+void apply(Change& change, const command::Lock& /*lock*/) {
+  const State& state = change.state;
+  if (state.is_running() && state.session->commitment.is_open_hours()) return apply(change, command::Finish{});
+  if (state.is_running()) {
+    refuse("a commitment is running. End it with `antidrift finish`, then `antidrift review --outcome ... --lock`");
+  }
+  if (state.runtime != RuntimeState::locked) change.enter(RuntimeState::locked, "You locked it.");
+}
+
+void apply(Change& change, const command::Violation& violation) {
+  State& state = change.state;
+  // A title is matched in the agent's memory and stored nowhere; a link is cut down to its host.
+  std::string subject = required_line(violation.subject, "the violation's subject");
+  if (violation.resource == Resource::window_title) invalid("report the window's class; titles are never stored");
+  if (violation.resource == Resource::domain) subject = parse_target(subject).text();
+  if (state.glass || state.runtime == RuntimeState::transition) return;
+
+  const Level level =
+      state.is_running() ? snapshot_of(state, change.ruling).level_for(violation.resource) : Level::block;
+  change.emit("violation", {{"resource", std::string(name_of(violation.resource))},
+                            {"subject", subject},
+                            {"level", std::string(name_of(level))}});
+  if (!state.is_running()) return;
+  ++state.session->violations;
+  if (level == Level::locked && ++state.session->strikes >= change.limits.violations_to_lock) {
+    apply(change,
+          command::ForceLock{fmt::format("{} violations, the last at {}.", state.session->strikes, subject)});
+  }
+}
+
+void apply(Change& change, const command::ForceLock& lock) {
+  State& state = change.state;
+  if (state.runtime == RuntimeState::locked) return;
+  if (state.is_running() && state.session->commitment.is_open_hours()) {
+    apply(change, command::Finish{});
+    state.reason = lock.reason;
+    return;
+  }
+  if (state.is_running()) {
+    change.mark(CommitmentState::violated);
+    change.stop_session(Ending::violation, lock.reason);
+  }
+  change.enter(RuntimeState::locked, lock.reason);
+}
+
+void apply(Change& change, const command::BreakGlass& glass) {
+  if (change.state.glass) close_glass(change, OverrideResult::cancelled);
+  OverrideRequest& request = change.state.glass.emplace(glass.request);
+  request.result = OverrideResult::pending;
+  change.emit("override_requested", {{"id", request.id},
+                                     {"action", std::string(name_of(request.requested_action))},
+                                     {"reason", request.reason},
+                                     {"requester_user", request.requester_user},
+                                     {"requested_at", format_timestamp(request.requested_at)},
+                                     {"earliest_allowed_at", format_timestamp(request.earliest_allowed_at)}});
+}
+
+void apply(Change& change, const command::EndBreakGlass& /*end*/) {
+  if (!change.state.glass) refuse("break-glass is neither waiting nor open");
+  close_glass(change, change.state.glass->result == OverrideResult::open ? OverrideResult::completed
+                                                                         : OverrideResult::cancelled);
+}
+
+void close_glass(Change& change, OverrideResult result) {
+  const OverrideRequest request = *std::exchange(change.state.glass, std::nullopt);
+  change.emit("override_ended", {{"id", request.id},
+                                 {"action", std::string(name_of(request.requested_action))},
+                                 {"result", std::string(name_of(result))}});
+}
+
+}  // namespace antidrift

@@ -1,0 +1,59 @@
+#include "policyd/core/machine.h"
+
+#include <algorithm>
+
+#include "policyd/core/change.h"
+#include "policyd/core/error.h"
+
+namespace antidrift {
+namespace {
+
+// While everything is open, a command that seemed to take effect would mislead.
+bool works_under_override(const Command& command) {
+  return std::holds_alternative<command::EndBreakGlass>(command) ||
+         std::holds_alternative<command::BreakGlass>(command) ||
+         std::holds_alternative<command::Violation>(command) ||
+         std::holds_alternative<command::ForceLock>(command) ||
+         std::holds_alternative<command::CancelWait>(command);
+}
+
+}  // namespace
+
+Step decide(const State& state, const Command& command, const Ruling& ruling, const Circumstances& circumstances) {
+  if (state.effective() == RuntimeState::admin_override && !works_under_override(command)) {
+    refuse("break-glass is open for another {}. Close it first, with `antidrift break-glass --end`",
+           format_duration(circumstances.now.left_until(state.glass->opening.until)));
+  }
+  Change change(state, ruling, circumstances);
+  std::visit([&](const auto& which) { apply(change, which); }, command);
+  return std::move(change).finish();
+}
+
+PolicySnapshot snapshot_of(const State& state, const Ruling& ruling) {
+  PolicySnapshot snapshot{.runtime_state = state.runtime,
+                          .required_monitors = ruling.required_monitors,
+                          .generated_by_agent_version = ANTIDRIFT_VERSION,
+                          .deadline = state.deadline};
+  if (!state.is_running()) {
+    snapshot.hold_until = state.deadline;
+    return snapshot;
+  }
+  const Session& session = *state.session;
+  const Commitment& commitment = session.commitment;
+  snapshot.commitment_id = commitment.id;
+  snapshot.enforcement_level = commitment.level;
+  snapshot.allowed_context = commitment.context;
+  snapshot.violation_actions = commitment.actions;
+  snapshot.deadline = std::min(session.deadline, state.deadline.value_or(session.deadline));
+  snapshot.expansions = session.expansions;
+  snapshot.unguarded = commitment.unguarded;
+  snapshot.open_hours = commitment.is_open_hours();
+  // The kernel may reach the end of the timebox before policyd does, and must hold connections as Review would.
+  if (snapshot.deadline == session.deadline && ruling.limits.on_expiry == OnExpiry::review &&
+      !snapshot.open_hours) {
+    snapshot.hold_until = session.deadline + ruling.limits.review;
+  }
+  return snapshot;
+}
+
+}  // namespace antidrift

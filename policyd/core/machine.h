@@ -1,0 +1,63 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "policyd/core/command.h"
+#include "policyd/core/event.h"
+#include "policyd/core/limits.h"
+#include "policyd/core/standing_rules.h"
+#include "policyd/core/state.h"
+
+// The state machine: a state, a command and the circumstances go in; a new state and its events come out.
+namespace antidrift {
+
+// What root's configuration decides.
+struct Ruling {
+  Limits limits;
+  std::shared_ptr<const StandingRules> standing;
+  Bundles bundles;
+  std::vector<Monitor> required_monitors;
+};
+
+struct Circumstances {
+  Now now;
+  int64_t local_day = 0;
+  bool away = false;  // the screen is locked, or the machine has just woken
+  std::optional<WallTime> open_hours_until;
+  std::function<std::string()> new_id;
+};
+
+struct Step {
+  State state;
+  std::vector<Event> events;
+  std::vector<std::string> notes;  // for the person: where the result is not quite what they may expect
+};
+
+// Throws an Error if the command is refused. `state` is up to date: advance() has nothing to do.
+Step decide(const State& state, const Command& command, const Ruling& ruling, const Circumstances& circumstances);
+
+// Ends whatever has fallen due, in the order in which it did.
+Step advance(const State& state, const Ruling& ruling, const Circumstances& circumstances);
+std::optional<Deadline> next_deadline(const State& state);
+
+// `saved_at` is the last moment known from the boot in which `state` was saved.
+Step after_reboot(const State& state, const Now& saved_at, const Ruling& ruling,
+                  const Circumstances& circumstances);
+
+// With no id or creation time, so that two snapshots that enforce the same are equal.
+PolicySnapshot snapshot_of(const State& state, const Ruling& ruling);
+
+// The commitment that a start would make, and how long it would wait first.
+struct Draft {
+  Commitment commitment;
+  Duration wait{0};
+  std::vector<std::string> notes;
+};
+Draft draft_of(const State& state, const command::Start& start, const Ruling& ruling,
+               const Circumstances& circumstances);
+
+}  // namespace antidrift

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "policyd/core/rule.h"
+#include "policyd/core/time.h"
+
+namespace antidrift {
+
+// `docs.rs, rust-lang.org and @github`: rules between commas, spaces or "and".
+std::vector<Rule> parse_rules(std::string_view text);
+
+// `allow docs.rs for 20 min`. The words "allow" and "for" may be left out, and so may the length.
+struct Phrase {
+  std::vector<Rule> rules;
+  std::optional<Duration> length;
+};
+Phrase parse_phrase(std::string_view text);
+
+}  // namespace antidrift

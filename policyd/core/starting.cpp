@@ -1,0 +1,175 @@
+#include <algorithm>
+
+#include "policyd/core/change.h"
+#include "policyd/core/enum_text.h"
+#include "policyd/core/guarding.h"
+#include "policyd/core/phrase.h"
+#include "policyd/core/text.h"
+
+namespace antidrift {
+namespace {
+
+template <class Entry>
+void append(std::vector<Entry>& to, const std::vector<Entry>& more) {
+  to.insert(to.end(), more.begin(), more.end());
+}
+
+std::vector<Rule> parse_all(const std::vector<std::string>& typed) {
+  std::vector<Rule> rules;
+  for (const auto& text : typed) append(rules, parse_rules(text));
+  return rules;
+}
+
+// Checks a commitment against today's configuration. `named` are the rules that the person gave themselves.
+Commitment validated(Change& change, Commitment commitment, const std::vector<Rule>& named) {
+  commitment.next_action = required_line(commitment.next_action, "the next action");
+  commitment.success_condition = checked_line(commitment.success_condition, "the success condition");
+  if (commitment.success_condition.empty()) commitment.success_condition = "The action is done.";
+  commitment.reason = checked_line(commitment.reason, "the reason");
+  check_length(commitment.timebox, change.limits.max_timebox, "a timebox", "max_timebox");
+  commitment.context = normalised(std::move(commitment.context));
+  check_allowable(change, named);
+  commitment.unguarded = guarded_among(named, change.ruling);
+  append(commitment.context.domains, commitment.unguarded);
+  commitment.context = normalised(std::move(commitment.context));
+  expand_bundles(commitment.context.domains, change.ruling.bundles);
+  for (const auto& rule : expand_bundles(commitment.context.blocked_domains, change.ruling.bundles)) {
+    if (change.ruling.standing->covers(List::always_allow, rule)) {
+      change.notes.push_back(fmt::format("{} is in always_allow, so it stays open.", rule.text()));
+    }
+  }
+  commitment.id = change.circumstances.new_id();
+  commitment.created_at = change.now.wall;
+  commitment.state = CommitmentState::draft;
+  return commitment;
+}
+
+Commitment commitment_from(Change& change, const command::Start& start) {
+  const auto& defaults = start.defaults;
+  if (!start.timebox && !defaults.timebox) invalid("the timebox is missing; say how long, as in --for 45m");
+  const auto named = parse_all(start.allow);
+  Commitment commitment{.source = defaults.source,
+                        .project_id = defaults.project_id,
+                        .task_id = defaults.task_id,
+                        .template_id = defaults.template_id,
+                        .next_action = trim(start.next_action).empty() ? defaults.next_action : start.next_action,
+                        .success_condition = trim(start.success_condition).empty() ? defaults.success_condition
+                                                                                   : start.success_condition,
+                        .timebox = start.timebox ? start.timebox->value : *defaults.timebox,
+                        .level = start.level.value_or(defaults.level),
+                        .context = defaults.context,
+                        .actions = start.actions,
+                        .reason = start.reason,
+                        .rest = defaults.rest};
+  auto& context = commitment.context;
+  append(context.domains, named);
+  append(context.blocked_domains, parse_all(start.block));
+  append(context.window_classes, start.apps);
+  append(context.window_titles, start.titles);
+  append(context.repos, start.repos);
+  append(context.commands, start.commands);
+  return validated(change, std::move(commitment), named);
+}
+
+// Every commitment starts from Planning.
+void reach_planning(Change& change) {
+  const State& state = change.state;
+  if (state.is_running() && state.session->commitment.is_open_hours()) {
+    apply(change, command::Switch{.reason = "Back to work."});
+  }
+  if (state.is_running()) {
+    refuse("{} is still running. End it with `antidrift finish`, or `antidrift switch --reason ...`",
+           quote(state.session->commitment.next_action));
+  }
+  if (state.runtime == RuntimeState::review) change.enter(RuntimeState::planning, "Taking up a commitment.");
+  apply(change, command::Plan{});
+}
+
+void start_or_wait(Change& change, Commitment commitment) {
+  if (const State& state = change.state; state.review_pending()) {
+    refuse("{} still needs its review: `antidrift review --outcome ...`{}",
+           quote(state.session->commitment.next_action),
+           state.recoverable() != nullptr ? ", or take it up again with `antidrift recover`" : "");
+  }
+  reach_planning(change);
+  if (commitment.unguarded.empty()) return begin_session(change, std::move(commitment));
+  const std::string site = commitment.unguarded.front().text();
+  if (commitment.reason.empty())
+    refuse("{} is guarded, so naming it takes a reason and a wait; add --reason \"...\"", site);
+  begin_wait(change, {.why = site + " is guarded.", .commitment = std::move(commitment)}, guarded_wait(change));
+}
+
+}  // namespace
+
+Draft draft_of(const State& state, const command::Start& start, const Ruling& ruling,
+               const Circumstances& circumstances) {
+  Change change(state, ruling, circumstances);
+  Commitment commitment = commitment_from(change, start);
+  const Duration wait = commitment.unguarded.empty() ? 0s : guarded_wait(change);
+  return {std::move(commitment), wait, std::move(change.notes)};
+}
+
+void begin_session(Change& change, Commitment commitment) {
+  State& state = change.state;
+  if (!commitment.unguarded.empty()) count_guarded_use(change);
+  if (!commitment.is_open_hours()) state.last = commitment;
+  SessionRecord record{change.circumstances.new_id(), commitment.id, change.now.wall};
+  const Deadline deadline = change.now.boot + commitment.timebox;
+  state.session = Session{std::move(commitment), std::move(record), deadline};
+  change.mark(CommitmentState::active);
+  change.emit("session_started", {{"commitment", state.session->commitment}, {"record", state.session->record}});
+  change.enter(RuntimeState::active, "A commitment is running.");
+}
+
+void begin_open_hours(Change& change) {
+  const auto& until = change.circumstances.open_hours_until;
+  const State& state = change.state;
+  if (!until || *until <= change.now.wall || until == state.declined_open_hours) return;
+  if (state.effective() != RuntimeState::locked || state.session) return;
+  change.enter(RuntimeState::planning, "Open hours have begun.");
+  begin_session(change, {.id = change.circumstances.new_id(),
+                         .created_at = change.now.wall,
+                         .source = Source::recurring,
+                         .next_action = "Open hours",
+                         .success_condition = "None: this time is yours.",
+                         .timebox = *until - change.now.wall,
+                         .level = Level::observe,
+                         .rest = true});
+}
+
+void apply(Change& change, const command::Start& start) {
+  start_or_wait(change, commitment_from(change, start));
+}
+
+void apply(Change& change, const command::Again& again) {
+  const auto& earlier = again.commitment ? again.commitment : change.state.last;
+  if (!earlier) refuse("there is no earlier commitment to repeat; begin one with `antidrift start`");
+  if (earlier->is_open_hours()) refuse("open hours come from root's configuration, and cannot be repeated at will");
+  Commitment commitment = *earlier;
+  if (again.timebox) commitment.timebox = again.timebox->value;
+  if (!trim(again.reason).empty()) commitment.reason = again.reason;
+  start_or_wait(change, validated(change, std::move(commitment), earlier->unguarded));
+}
+
+void apply(Change& change, const command::Recover& /*recover*/) {
+  State& state = change.state;
+  if (state.is_running()) reach_planning(change);
+  if (state.recoverable() == nullptr) {
+    refuse("there is no interrupted commitment to take up; `antidrift again` repeats the last one");
+  }
+  reach_planning(change);
+  if (!state.session) state.session = std::exchange(state.parked, std::nullopt);
+  Session& session = *state.session;
+  change.mark(CommitmentState::active);
+  change.emit("session_recovered",
+              {{"after", std::string(name_of(*session.ending))}, {"left_ms", session.unused.count()}});
+  session.commitment.source = Source::recovery;
+  session.deadline = change.now.boot + std::min(session.unused, change.limits.max_timebox);
+  session.ending.reset();
+  session.record.ended_at.reset();
+  session.record.outcome.reset();
+  session.strikes = 0;
+  change.enter(RuntimeState::active, "A commitment was taken up again.");
+}
+
+}  // namespace antidrift

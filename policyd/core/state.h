@@ -1,0 +1,89 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "policyd/core/commitment.h"
+#include "policyd/core/override.h"
+#include "policyd/core/snapshot.h"
+
+namespace antidrift {
+
+struct Pause {
+  std::string reason;
+  std::string return_target;
+  std::string note;
+
+  bool operator==(const Pause&) const = default;
+};
+
+// Why a session stopped running.
+enum class Ending { timebox, finished, abandoned, switched, violation, interrupted };
+constexpr auto enum_names(Ending /*tag*/) {
+  return std::to_array<std::string_view>(
+      {"timebox", "finished", "abandoned", "switched", "violation", "interrupted"});
+}
+
+// A commitment from its start until its review is answered.
+struct Session {
+  Commitment commitment;
+  SessionRecord record;
+  Deadline deadline;  // of the timebox, while it runs
+  Duration extended{0};
+  std::vector<Expansion> expansions;  // live ones
+  uint32_t expansion_count = 0;
+  uint32_t violations = 0;
+  uint32_t strikes = 0;  // violations at level `locked` since it was last taken up
+  std::optional<Pause> pause;
+  std::optional<Ending> ending;
+  Duration unused{0};       // of the timebox, once it has stopped
+  bool extendable = false;  // in the Review that the timebox ran out into
+
+  bool is_recoverable() const {
+    return unused > 0s &&
+           (ending == Ending::violation || ending == Ending::interrupted || ending == Ending::switched);
+  }
+  bool operator==(const Session&) const = default;
+};
+
+// A start or an expansion that takes effect after a countdown.
+struct Wait {
+  std::string id;
+  Deadline until;
+  std::string why;
+  std::optional<Commitment> commitment;
+  std::optional<Expansion> expansion;
+  Duration length{0};  // of the expansion
+
+  bool operator==(const Wait&) const = default;
+};
+
+// Everything that policyd needs in order to carry on after a restart.
+struct State {
+  RuntimeState runtime = RuntimeState::locked;  // never admin_override, which lies over it: see effective()
+  std::string reason = "No commitment has been started.";
+  Now since;
+  std::optional<Deadline> deadline;  // of Planning, Review or a pause
+  std::optional<Session> session;
+  std::optional<Session> parked;   // set aside by a task switch, to be recovered
+  std::optional<Commitment> last;  // for `again`
+  std::optional<Wait> wait;
+  std::optional<OverrideRequest> glass;
+  int64_t guarded_day = 0;
+  uint32_t guarded_uses = 0;                    // on that day
+  std::optional<WallTime> declined_open_hours;  // the end of a window that the person finished early
+
+  RuntimeState effective() const {
+    return glass && glass->result == OverrideResult::open ? RuntimeState::admin_override : runtime;
+  }
+  bool is_running() const { return session && !session->ending; }
+  bool review_pending() const { return session && session->ending; }
+  const Session* recoverable() const {
+    const auto& candidate = session ? session : parked;
+    return candidate && candidate->is_recoverable() ? &*candidate : nullptr;
+  }
+  bool operator==(const State&) const = default;
+};
+
+}  // namespace antidrift

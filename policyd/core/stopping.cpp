@@ -1,0 +1,119 @@
+#include "policyd/core/change.h"
+#include "policyd/core/enum_text.h"
+
+namespace antidrift {
+namespace {
+
+CommitmentState state_after(Outcome outcome) {
+  if (outcome == Outcome::abandoned) return CommitmentState::abandoned;
+  return outcome == Outcome::violated ? CommitmentState::violated : CommitmentState::completed;
+}
+
+// Only one commitment can be set aside; an older one is given up.
+void abandon_parked(Change& change) {
+  if (!change.state.parked) return;
+  Session current = std::exchange(*change.state.session, *std::exchange(change.state.parked, std::nullopt));
+  change.mark(CommitmentState::abandoned);
+  change.close_session(Outcome::abandoned);
+  change.state.session = std::move(current);
+}
+
+}  // namespace
+
+void apply(Change& change, const command::Pause& pause) {
+  Pause details{required_line(pause.reason, "the reason"), checked_line(pause.return_target, "the return target"),
+                checked_line(pause.note, "the note")};
+  Session& session = change.active_session("pause");
+  if (session.commitment.is_open_hours()) refuse("open hours need no pause; end them with `antidrift finish`");
+  check_length(pause.length.value, change.limits.max_pause, "a pause", "max_pause");
+  if (details.return_target.empty()) details.return_target = session.commitment.next_action;
+  change.mark(CommitmentState::paused);
+  change.emit("pause_started", {{"reason", details.reason},
+                                {"length_ms", pause.length.value.count()},
+                                {"return_target", details.return_target},
+                                {"note", details.note}});
+  change.enter(RuntimeState::transition, "Paused: " + details.reason);
+  change.state.deadline = change.now.boot + pause.length.value;
+  session.pause = std::move(details);
+  if (*change.state.deadline > session.deadline)
+    change.notes.emplace_back("The timebox keeps running, and ends first.");
+}
+
+void apply(Change& change, const command::Resume& /*resume*/) {
+  if (change.state.recoverable() != nullptr)
+    refuse("the commitment was interrupted; take it up with `antidrift recover`");
+  Session& session = change.running_session("resume");
+  if (!session.pause) refuse("cannot resume: the commitment is not paused");
+  session.pause.reset();
+  change.mark(CommitmentState::active);
+  change.emit("pause_ended");
+  change.enter(RuntimeState::active, "A commitment is running.");
+}
+
+void apply(Change& change, const command::Switch& request) {
+  const std::string reason = required_line(request.reason, "the reason");
+  const bool resting = change.running_session("switch").commitment.is_open_hours();
+  const bool keep = request.keep && !resting;
+  change.mark(CommitmentState::paused);
+  if (change.state.runtime == RuntimeState::active) change.enter(RuntimeState::transition, "Switching: " + reason);
+  change.stop_session(Ending::switched, reason);
+  change.state.session->record.review_notes = reason;
+  if (keep) {
+    abandon_parked(change);
+    change.state.parked = change.state.session;
+  } else {
+    change.mark(resting ? CommitmentState::completed : CommitmentState::abandoned);
+  }
+  change.close_session(keep ? Outcome::partial : resting ? Outcome::completed : Outcome::abandoned);
+  change.enter(RuntimeState::planning, "Switching tasks.");
+}
+
+void apply(Change& change, const command::Finish& /*finish*/) {
+  const bool resting = change.running_session("finish").commitment.is_open_hours();
+  change.stop_session(Ending::finished);
+  if (!resting) return change.enter(RuntimeState::review, "You finished.");
+  change.state.declined_open_hours = change.circumstances.open_hours_until;
+  change.enter(RuntimeState::locked, "You ended the open hours.");
+  change.mark(CommitmentState::completed);
+  change.close_session(Outcome::completed);
+}
+
+void apply(Change& change, const command::Abandon& abandon) {
+  const std::string reason = required_line(abandon.reason, "the reason");
+  if (change.running_session("abandon").commitment.is_open_hours()) return apply(change, command::Finish{});
+  change.mark(CommitmentState::abandoned);
+  change.stop_session(Ending::abandoned, reason);
+  change.enter(RuntimeState::review, "You abandoned it: " + reason);
+}
+
+void apply(Change& change, const command::OpenReview& /*open*/) {
+  const State& state = change.state;
+  if (state.is_running()) refuse("the commitment is still running; end it first, with `antidrift finish`");
+  if (!state.review_pending()) refuse("there is nothing to review");
+  if (state.runtime == RuntimeState::planning)
+    change.enter(RuntimeState::locked, "Leaving Planning for the review.");
+  if (state.runtime == RuntimeState::locked) change.enter(RuntimeState::review, "A review was pending.");
+}
+
+void apply(Change& change, const command::Review& review) {
+  if (review.rating && (*review.rating < 1 || *review.rating > 5))
+    invalid("a rating is from 1 to 5, not {}", *review.rating);
+  const std::string notes = checked_note(review.notes, "the notes");
+  apply(change, command::OpenReview{});
+  Session& session = *change.state.session;
+  const CommitmentState current = session.commitment.state;
+  const CommitmentState next = state_after(review.outcome);
+  if (current != next && !is_legal(current, next)) {
+    refuse("this commitment was {0}, so its outcome is {0}{1}", name_of(current),
+           current == CommitmentState::violated ? " or abandoned, unless you take it up with `antidrift recover`"
+                                                : "");
+  }
+  change.mark(next);
+  session.record.review_rating = review.rating;
+  session.record.review_notes = notes;
+  change.close_session(review.outcome);
+  if (review.lock) return change.enter(RuntimeState::locked, "You ended the work period.");
+  change.enter(RuntimeState::planning, "The review is done.");
+}
+
+}  // namespace antidrift
