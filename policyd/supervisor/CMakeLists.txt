@@ -1,0 +1,2 @@
+add_library(antidrift_supervisor INTERFACE)
+target_link_libraries(antidrift_supervisor INTERFACE antidrift_core)
