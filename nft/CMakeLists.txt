@@ -1,0 +1,1 @@
+antidrift_library(antidrift_nft PkgConfig::libmnl PkgConfig::libnftnl)

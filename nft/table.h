@@ -1,0 +1,50 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+
+#include "nft/batch.h"
+#include "nft/netlink.h"
+#include "nft/ruleset.h"
+
+namespace antidrift::nft {
+
+// Keeps one table in the kernel equal to a Ruleset. Each call is one transaction: if it throws std::system_error,
+// the kernel and committed() are as they were. The table outlives this object.
+class Table {
+ public:
+  struct Addition {
+    const std::string* set;
+    Key key;
+  };
+
+  explicit Table(std::string name);
+
+  // Sends only what differs from committed(), and restarts every timer. If the kernel refuses that, because it no
+  // longer holds what was committed, this is replace().
+  void commit(Ruleset ruleset);
+
+  // Assumes nothing about what the kernel holds.
+  void replace(Ruleset ruleset);
+
+  // Makes no system call if the sets have these keys already.
+  void add(std::span<const Addition> additions);
+
+  void remove();
+
+  const std::optional<Ruleset>& committed() const { return committed_; }
+  uint64_t commit_count() const { return commit_count_; }
+  uint32_t port_id() const { return socket_.port_id(); }  // by which a Watcher knows these commits
+
+ private:
+  void send(Batch& batch);
+
+  std::string name_;
+  Socket socket_;
+  Batch additions_;  // kept for its buffer
+  std::optional<Ruleset> committed_;
+  uint64_t commit_count_ = 0;
+};
+
+}  // namespace antidrift::nft
