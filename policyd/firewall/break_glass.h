@@ -21,7 +21,8 @@ std::optional<Opening> glass_in_table();
 struct GlassOutcome {
   OverrideRequest request;
   bool joined = false;                // an earlier request is still running, and this is it
-  bool replaced_table = false;        // it was missing or damaged, and is now a Locked one with the glass
+  bool replaced_table = false;        // it was damaged, and is now a Locked one with the glass
+  bool no_table = false;              // nothing is blocked; the request counts if policyd starts meanwhile
   std::vector<std::string> warnings;  // where the request could not be recorded
 };
 
@@ -35,7 +36,10 @@ std::optional<GlassOutcome> end_glass(const FirewallOptions& configured);
 // The recorded requests, oldest first, each with `result`, `completed_at` and `opening` as they stand at `now`.
 // The wait counts from when the record was really written, and no opening is longer than the options allow. One
 // from before a reboot is completed or cancelled. A record that cannot be read comes back as refused.
-std::vector<OverrideRequest> read_override_requests(const FirewallOptions& options, Now now);
+// Those in `known`, which an earlier call in this boot returned, keep their opening whatever has happened to the
+// clock or the options since.
+std::vector<OverrideRequest> read_override_requests(const FirewallOptions& options, Now now,
+                                                    std::span<const OverrideRequest> known = {});
 
 // The opening of the request that is pending or open: what to give Firewall::apply.
 std::optional<Opening> backed_opening(std::span<const OverrideRequest> requests);

@@ -29,6 +29,7 @@ struct FirewallNews {
   bool network_changed = false;         // the local network or the guests; the table has followed
   std::vector<QueryCount> connections;  // to bare addresses: refused, or passed by an `everything` grant
   std::string failure;                  // why the table could not be brought up to date; fd() signals the retry
+  std::vector<std::string> warnings;    // upkeep that failed, such as the journal; enforcement goes on
 };
 
 // What the kernel holds.
@@ -97,7 +98,7 @@ class Firewall {
   AddressFacts describe(const AddressRule& destination) const;
 
  private:
-  class Keeper;
+  struct Keeper;
   std::unique_ptr<Keeper> keeper_;
 };
 

@@ -1,0 +1,1 @@
+antidrift_library(antidrift_firewall antidrift_core antidrift_json antidrift_system antidrift_nft Threads::Threads)

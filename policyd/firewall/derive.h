@@ -1,0 +1,30 @@
+#pragma once
+
+#include <optional>
+
+#include "nft/ruleset.h"
+#include "policyd/core/override.h"
+#include "policyd/core/policy.h"
+#include "policyd/firewall/book.h"
+#include "policyd/firewall/firewall.h"
+#include "policyd/firewall/local_network.h"
+#include "policyd/firewall/options.h"
+
+namespace antidrift {
+
+// Everything that the table depends on.
+struct Situation {
+  const Policy& policy;
+  const Book& book;
+  const LocalNetwork& network;
+  const FirewallOptions& options;
+  std::optional<Opening> opening;
+  Deadline now;
+};
+
+nft::Ruleset derive_ruleset(const Situation& situation);
+
+// What that ruleset does with a new connection to `destination`, and why.
+AddressFacts describe_destination(const Situation& situation, const AddressRule& destination);
+
+}  // namespace antidrift

@@ -1,0 +1,197 @@
+#include "policyd/firewall/judging.h"
+
+#include <linux/netfilter/nf_conntrack_common.h>
+#include <netinet/icmp6.h>
+#include <netinet/in.h>
+#include <netinet/ip_icmp.h>
+#include <netinet/tcp.h>
+
+#include "policyd/core/enum_text.h"
+#include "policyd/firewall/layout.h"
+
+namespace antidrift::layout {
+namespace {
+
+using namespace nft;
+using nft::Rule;
+
+constexpr const char* hold_chain = "hold";
+constexpr uint64_t logged_per_second = 50;
+constexpr uint32_t logged_burst = 200;
+constexpr uint8_t mld2_report = 143;
+constexpr uint32_t without_entry = NF_CT_STATE_INVALID_BIT | NF_CT_STATE_UNTRACKED_BIT;
+
+Rule tcp() {
+  return protocol(IPPROTO_TCP);
+}
+Rule udp() {
+  return protocol(IPPROTO_UDP);
+}
+Rule first_syn(Is is = Is::in) {
+  return tcp_flags(TH_SYN | TH_ACK, TH_SYN, is);
+}
+
+// Writes the chains for one direction. Both directions get the same judgement, so that neither half of a
+// connection can outlast its permission.
+class Direction {
+ public:
+  Direction(Ruleset& ruleset, const Situation& situation, End remote)
+      : ruleset_(ruleset), situation_(situation), remote_(remote) {}
+
+  void write(const RuleGroups& groups) {
+    // Coming in, an unfiltered user's packets have no owner to match; their flow was marked on its way out.
+    if (!is_outgoing()) add(marked(passed_bit) + is_reply(true) + nft::accept());
+    add_groups(groups.never_allow, go_to(refusal(Ground::never_allow)));
+    add(marked(passed_bit) + nft::accept());
+    add_inbound_connections();
+    // Before the local network, or the router's resolver would be a way round.
+    for (const uint16_t number : dns_ports) {
+      for (const Rule& transport : {tcp(), udp()}) {
+        add(transport + port(remote_, number) + go_to(refusal(Ground::blocked)));
+      }
+    }
+    add_baseline();
+    add_grants(groups);
+    add(go_to(refusal(Ground::unlisted)));
+    write_refusals();
+  }
+
+ private:
+  bool is_outgoing() const { return remote_ == End::destination; }
+  End own() const { return is_outgoing() ? End::source : End::destination; }
+  std::string chain() const { return is_outgoing() ? outgoing : incoming; }
+  std::string chain(std::string_view part) const { return chain() + "_" + std::string(part); }
+  std::string refusal(Ground ground) const { return is_outgoing() ? chain(name_of(ground)) : ending(ground); }
+  std::string ending(Ground ground) const { return chain(ground == Ground::never_allow ? "reset" : "refused"); }
+  void add(Rule rule) { ruleset_.chains[chain()].rules.push_back(std::move(rule)); }
+
+  void add_for_addresses(std::string_view stem, const Rule& then) {
+    for (const Family in : families) {
+      add(family(in) + address(in, remote_, set_name(stem, in)) + then);
+    }
+  }
+
+  void add_groups(const std::vector<RuleGroup>& groups, const Rule& then) {
+    for (const RuleGroup& group : groups) {
+      const Rule addresses = family(group.family) + address(group.family, remote_, group.set);
+      const Rule rest = group.ports ? ports(remote_, group.ports->first, group.ports->last) + then : then;
+      if (group.transport == Transport::any && !group.ports) {
+        add(addresses + rest);
+        continue;
+      }
+      if (group.transport != Transport::udp) add(addresses + tcp() + rest);
+      if (group.transport != Transport::tcp) add(addresses + udp() + rest);
+    }
+  }
+
+  // Conntrack takes whoever speaks first in a flow older than the table for its origin. So without a SYN to go by,
+  // a flow is inbound only if its local port is one that the kernel would not give to a client.
+  void add_inbound_connections() {
+    const PortRange ephemeral = situation_.network.ephemeral_ports;
+    const Rule server_port = ports(own(), ephemeral.first, ephemeral.last, Is::not_in);
+    const Rule let_in = go_to(pass);
+    if (!is_outgoing()) add(tcp() + first_syn() + let_in);
+    add(tcp() + server_port + is_reply(is_outgoing()) + let_in);
+    add(udp() + server_port + is_reply(is_outgoing()) + let_in);
+    add(tcp() + server_port + first_syn(Is::not_in) + state(NF_CT_STATE_BIT(IP_CT_NEW) | without_entry) + let_in);
+  }
+
+  void add_baseline() {
+    add_for_addresses(local, nft::accept());
+    add(tcp() + port(remote_, nts_port) + nft::accept());
+    add(protocol(IPPROTO_TCP, Is::not_in) + jump(chain("baseline")));
+
+    const auto icmp = [](uint8_t first, uint8_t last) { return protocol(IPPROTO_ICMP) + icmp_types(first, last); };
+    const auto icmp6 = [](uint8_t first, uint8_t last) {
+      return protocol(IPPROTO_ICMPV6) + icmp_types(first, last);
+    };
+    auto& rules = ruleset_.chains[chain("baseline")].rules;
+    for (const Rule& match : {
+             udp() + port(remote_, ntp_port),
+             udp() + port(own(), 68) + port(remote_, 67),  // DHCP, whose server may be behind a relay
+             udp() + port(own(), 546) + port(remote_, 547),
+             icmp(ICMP_DEST_UNREACH, ICMP_DEST_UNREACH),
+             icmp(ICMP_TIME_EXCEEDED, ICMP_PARAMETERPROB),
+             icmp6(ICMP6_DST_UNREACH, ICMP6_PARAM_PROB),
+             icmp6(MLD_LISTENER_QUERY, ND_REDIRECT),
+             icmp6(mld2_report, mld2_report),
+         }) {
+      rules.push_back(match + nft::accept());
+    }
+    if (is_outgoing()) return;
+    rules.push_back(icmp(ICMP_ECHO, ICMP_ECHO) + go_to(pass));
+    rules.push_back(icmp6(ICMP6_ECHO_REQUEST, ICMP6_ECHO_REQUEST) + go_to(pass));
+  }
+
+  static Rule gate(const Grant& grant) { return grant.deadline ? timer_runs(gates, grant.id) : Rule(); }
+
+  void add_grants(const RuleGroups& groups) {
+    const auto grants = situation_.policy.grants();
+    const auto add_grant = [&](size_t i) {
+      const bool web_only = grants[i].kind == Grant::Kind::connectivity;
+      const Rule then = (web_only ? tcp() + port(remote_, connectivity_port) : gate(grants[i])) + nft::accept();
+      add_for_addresses(grant_stem(grants[i].id), then);
+      add_groups(groups.grants[i], then);
+    };
+    size_t next = 0;
+    while (next < grants.size() && !grants[next].deadline) add_grant(next++);
+    add_groups(groups.blocked, go_to(refusal(Ground::blocked)));
+    while (next < grants.size()) add_grant(next++);
+
+    if (!ruleset_.sets.contains(set_name(blocked_names, Family::v4))) return;
+    add_for_addresses(blocked_names, go_to(refusal(Ground::blocked)));
+    for (const Grant& grant : grants) {
+      if (grant.everything) add(gate(grant) + (is_outgoing() ? go_to(chain("open")) : nft::accept()));
+    }
+  }
+
+  // A packet that is refused never confirms its conntrack entry, and one that passes does so at once.
+  void write_logged(Ground ground, const Rule& then) {
+    ruleset_.chains[chain(name_of(ground))].rules = {status(IPS_CONFIRMED, Is::not_in) +
+                                                         at_most(logged_per_second, logged_burst) +
+                                                         log(situation_.options.resolver_port, name_of(ground)),
+                                                     then};
+  }
+
+  void write_refusals() {
+    if (is_outgoing()) {
+      for (const Ground ground : {Ground::never_allow, Ground::blocked, Ground::unlisted}) {
+        write_logged(ground, go_to(ending(ground)));
+      }
+      write_logged(Ground::open, nft::accept());
+    }
+
+    // The kernel chooses between holding and resetting, so the choice is right the moment that a timebox ends.
+    auto& refused = ruleset_.chains[chain("refused")].rules;
+    for (const Grant& grant : situation_.policy.grants()) {
+      if (grant.kind == Grant::Kind::commitment) refused.push_back(gate(grant) + go_to(chain("reset")));
+    }
+    refused.push_back(timer_runs(hold, hold_ends) + jump(hold_chain));
+    refused.push_back(go_to(chain("reset")));
+
+    auto& reset = ruleset_.chains[chain("reset")].rules;
+    reset.push_back(tcp() + tcp_flags(TH_RST, TH_RST) + nft::accept());
+    // Rejecting would tell only the sender, and a program that only receives would hang. Turned into a SYN-ACK, the
+    // segment delivers nothing and draws an ACK from the local socket (RFC 5961), whose refusal resets that socket.
+    // Once the socket is gone, the next one draws a reset for the sender.
+    if (!is_outgoing())
+      reset.push_back(tcp() + first_syn(Is::not_in) + set_tcp_flags(TH_SYN | TH_ACK) + nft::accept());
+    reset.push_back(tcp() + reject_with_reset());
+    reset.push_back(reject_as_prohibited());
+  }
+
+  Ruleset& ruleset_;
+  const Situation& situation_;
+  End remote_;
+};
+
+}  // namespace
+
+void add_judging_chains(Ruleset& ruleset, const Situation& situation, const RuleGroups& groups) {
+  for (const End remote : {End::destination, End::source}) Direction(ruleset, situation, remote).write(groups);
+  ruleset.chains[hold_chain].rules = {
+      tcp() + first_syn(Is::not_in) + drop(),
+      protocol(IPPROTO_TCP, Is::not_in) + state(NF_CT_STATE_BIT(IP_CT_ESTABLISHED)) + drop()};
+}
+
+}  // namespace antidrift::layout

@@ -1,0 +1,134 @@
+#include "policyd/firewall/keeper.h"
+
+#include <sys/epoll.h>
+#include <sys/timerfd.h>
+
+#include <algorithm>
+
+#include "nft/read_back.h"
+#include "policyd/firewall/conntrack.h"
+#include "policyd/firewall/inspection.h"
+#include "policyd/firewall/layout.h"
+#include "policyd/system/clock.h"
+
+namespace antidrift {
+namespace {
+
+constexpr size_t max_warnings = 8;
+
+bool touches_only_glass(const nft::Change& change) {
+  return !change.beyond_elements && change.sets == std::set<std::string>{layout::glass};
+}
+
+Tampering blame(const nft::Change& change) {
+  return {change.pid != 0 ? std::optional(static_cast<pid_t>(change.pid)) : std::nullopt, change.process};
+}
+
+}  // namespace
+
+Firewall::Keeper::Keeper(FirewallOptions initial)
+    : options(std::move(initial)),
+      journal(options.run_dir),
+      table(layout::table),
+      watcher(layout::table, table.port_id()),
+      reader(NETLINK_NETFILTER),
+      connections(options.resolver_port),
+      timer(checked(timerfd_create(CLOCK_MONOTONIC, TFD_NONBLOCK | TFD_CLOEXEC), "create a timer")),
+      poller(checked(epoll_create1(EPOLL_CLOEXEC), "create an epoll descriptor")) {
+  for (const int fd : {watcher.fd(), monitor.fd(), connections.fd(), timer.get()}) poll_too(fd);
+  network = monitor.read();
+  attempt([&] { journal.read_into(book); });
+  attempt([&] { journal.save(book); });
+}
+
+Situation Firewall::Keeper::situation() const {
+  return {*policy, book, network, options, opening, boot_time()};
+}
+
+void Firewall::Keeper::commit(const Situation& wanted, Trust trust) {
+  const bool afresh = trust == Trust::nothing || needs_repair || !table.committed();
+  afresh ? table.replace(derive_ruleset(wanted)) : table.commit(derive_ruleset(wanted));
+  needs_repair = false;
+  if (afresh && !(wanted.opening && wanted.opening->is_open(wanted.now))) attempt(forget_unredirected_dns_flows);
+}
+
+void Firewall::Keeper::open_addresses(std::span<const Fact> facts) {
+  additions.clear();
+  const auto place = [&](NameView name, const auto& entries, auto address_of) {
+    if (!placement || entries.empty()) return;
+    placement->for_each_set(name, book.aliases(), [&](size_t set) {
+      for (const auto& entry : entries) {
+        const Address& address = std::invoke(address_of, entry);
+        if (!Book::is_destination(address)) continue;
+        additions.push_back({&placement->sets()[set][address.is_v6()], nft::Key(address.bytes())});
+      }
+    });
+  };
+  for (const Fact& fact : facts) {
+    const Book::News news = book.add(fact);
+    if (news.address || news.alias) journal.add(fact);
+    place(fact.name, fact.addresses, std::identity());
+    if (!news.alias) continue;
+    // The resolver will answer for these names from its cache, without another word.
+    for (const NameView target : book.targets_of(fact.name))
+      place(target, book.entries_of(target), &Book::Entry::address);
+  }
+  attempt([&] { journal.save(book); });
+
+  const bool trimmed = book.is_full();
+  if (trimmed) {
+    Addresses in_use;
+    attempt([&] { in_use = addresses_in_use(); });
+    book.trim(in_use);
+  }
+  if (!policy) return;
+  if (trimmed || needs_repair) return commit(situation(), Trust::committed);
+  try {
+    table.add(additions);
+  } catch (const std::system_error&) {
+    commit(situation(), Trust::nothing);  // the table was changed under us, and pump() has not run yet
+  }
+}
+
+void Firewall::Keeper::answer_changes(const nft::Changes& changes, std::optional<Opening> backed,
+                                      FirewallNews& news) {
+  news.glass_changed = std::exchange(opening, backed) != backed;
+  if (const auto other = std::ranges::find_if_not(changes.seen, touches_only_glass); other != changes.seen.end()) {
+    news.tampering = blame(*other);
+    return commit(situation(), Trust::nothing);
+  }
+
+  const nft::Depth depth = changes.some_lost ? nft::Depth::whole : nft::Depth::without_keys;
+  auto held = nft::read_back(reader, layout::table, depth);
+  const Deadline now = boot_time();
+  const bool glass_is_backed = held && is_same_glass(layout::glass_in(*held, now), backed, now);
+  if (glass_is_backed && held->sets.contains(layout::glass)) held->sets.at(layout::glass).timers.clear();
+  if (!glass_is_backed || nft::find_difference(*held, *table.committed(), depth)) {
+    news.tampering = changes.seen.empty() ? Tampering() : blame(changes.seen.back());
+    return commit(situation(), Trust::nothing);
+  }
+  news.glass_changed |= !changes.seen.empty();
+  if (news.glass_changed) commit(situation(), Trust::committed);
+}
+
+void Firewall::Keeper::attempt(const std::function<void()>& upkeep) {
+  try {
+    upkeep();
+  } catch (const std::exception& error) {
+    if (warnings.size() == max_warnings || std::ranges::count(warnings, error.what()) > 0) return;
+    warnings.emplace_back(error.what());
+    wake_after(1ms);
+  }
+}
+
+void Firewall::Keeper::wake_after(Duration delay) const {
+  const itimerspec once{.it_value = {delay.count() / 1000, delay.count() % 1000 * 1'000'000}};
+  timerfd_settime(timer.get(), 0, &once, nullptr);
+}
+
+void Firewall::Keeper::poll_too(int fd) const {
+  epoll_event event{.events = EPOLLIN};
+  checked(epoll_ctl(poller.get(), EPOLL_CTL_ADD, fd, &event), "watch a netlink socket");
+}
+
+}  // namespace antidrift

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+
+#include "nft/table.h"
+#include "nft/watcher.h"
+#include "policyd/firewall/connection_log.h"
+#include "policyd/firewall/derive.h"
+#include "policyd/firewall/firewall.h"
+#include "policyd/firewall/journal.h"
+#include "policyd/firewall/placement.h"
+
+namespace antidrift {
+
+// The state behind a Firewall, and the steps that its members share. All but `inspection` is guarded by `mutex`.
+struct Firewall::Keeper {
+  enum class Trust { committed, nothing };  // what to assume that the kernel holds
+
+  explicit Keeper(FirewallOptions initial);
+
+  Situation situation() const;
+  void commit(const Situation& wanted, Trust trust);
+  void open_addresses(std::span<const Fact> facts);
+  void answer_changes(const nft::Changes& changes, std::optional<Opening> backed, FirewallNews& news);
+
+  // For upkeep whose failure takes nothing from enforcement: it becomes a warning from the next pump().
+  void attempt(const std::function<void()>& upkeep);
+  void wake_after(Duration delay) const;
+  void poll_too(int fd) const;
+
+  std::mutex mutex;
+  FirewallOptions options;
+  std::shared_ptr<const Policy> policy;
+  std::optional<Placement> placement;
+  std::optional<Opening> opening;
+  Book book;
+  Journal journal;
+  LocalNetwork network;
+  bool needs_repair = false;
+  std::vector<nft::Table::Addition> additions;  // kept for its buffer
+  std::vector<std::string> warnings;
+
+  nft::Table table;
+  nft::Watcher watcher;
+  nft::Socket reader;
+  NetworkMonitor monitor;
+  ConnectionLog connections;
+  Descriptor timer;
+  Descriptor poller;
+
+  // Reading every address back is slow, and must not hold up an answer.
+  struct {
+    std::mutex mutex;
+    nft::Socket socket{NETLINK_NETFILTER};
+  } inspection;
+};
+
+}  // namespace antidrift

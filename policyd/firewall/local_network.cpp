@@ -1,0 +1,143 @@
+#include "policyd/firewall/local_network.h"
+
+#include <linux/rtnetlink.h>
+#include <net/if.h>
+#include <net/if_arp.h>
+
+#include <algorithm>
+#include <map>
+
+#include "policyd/core/text.h"
+#include "policyd/system/file.h"
+
+namespace antidrift {
+namespace {
+
+struct Link {
+  std::string kind;  // empty for hardware
+  uint32_t master = 0;
+  bool is_local = false;
+  bool leads_out = false;
+};
+using Links = std::map<uint32_t, Link>;
+
+bool is_one_of(std::string_view kind, std::initializer_list<std::string_view> kinds) {
+  return std::ranges::count(kinds, kind) > 0;
+}
+
+// A VPN often takes the default route as two halves.
+bool is_default(const rtmsg& route) {
+  return route.rtm_dst_len <= 1 && route.rtm_type == RTN_UNICAST;
+}
+
+template <class Header, class Visit>
+void dump_all(nft::Socket& socket, uint16_t type, Visit visit) {
+  nft::Request request(type, NLM_F_DUMP, sizeof(Header));
+  socket.ask(request, "read the network interfaces", [&](const nlmsghdr& message) {
+    visit(nft::header_of<Header>(message), nft::Attributes(message, sizeof(Header)));
+  });
+}
+
+Links read_links(nft::Socket& socket) {
+  Links links;
+  dump_all<ifinfomsg>(socket, RTM_GETLINK, [&](const ifinfomsg& header, const nft::Attributes& attributes) {
+    Link& link = links[static_cast<uint32_t>(header.ifi_index)];
+    link.kind = attributes.nested(IFLA_LINKINFO).text(IFLA_INFO_KIND);
+    link.master = attributes.number<uint32_t>(IFLA_MASTER);
+    // WireGuard, tun, PPP and IP-in-IP have hardware types of their own; these kinds pose as Ethernet.
+    const bool tunnel = is_one_of(link.kind, {"vxlan", "geneve", "gretap", "ip6gretap", "erspan", "ip6erspan"});
+    link.is_local = (header.ifi_flags & IFF_UP) != 0 && !tunnel &&
+                    (header.ifi_type == ARPHRD_ETHER || header.ifi_type == ARPHRD_INFINIBAND);
+  });
+  return links;
+}
+
+void mark_uplinks(nft::Socket& socket, Links& links) {
+  dump_all<rtmsg>(socket, RTM_GETROUTE, [&](const rtmsg& route, const nft::Attributes& attributes) {
+    if (!is_default(route)) return;
+    links[attributes.number<uint32_t>(RTA_OIF)].leads_out = true;
+    for (nft::Bytes hops = attributes.bytes(RTA_MULTIPATH); hops.size() >= sizeof(rtnexthop);) {
+      const auto* hop = reinterpret_cast<const rtnexthop*>(hops.data());
+      links[static_cast<uint32_t>(hop->rtnh_ifindex)].leads_out = true;
+      hops = hops.subspan(std::clamp<size_t>(hop->rtnh_len, sizeof(rtnexthop), hops.size()));
+    }
+  });
+  // A bridge with a real port has other people's machines on it.
+  for (const auto& [index, port] : links) {
+    const auto bridge = links.find(port.master);
+    if (bridge != links.end() && !is_one_of(port.kind, {"veth", "tun", "dummy"})) bridge->second.leads_out = true;
+  }
+}
+
+bool is_guest(const Link& link) {
+  return link.is_local && !link.leads_out && link.master == 0 && is_one_of(link.kind, {"bridge", "veth", "tun"});
+}
+
+// A DHCP server or a router that hands out a huge prefix must not open the internet.
+Network believable(const Address& address, unsigned prefix) {
+  return prefix < (address.is_v6() ? 32U : 8U) ? Network(address) : Network(address, prefix);
+}
+
+PortRange read_ephemeral_ports() {
+  const std::string text = read_file_if_present("/proc/sys/net/ipv4/ip_local_port_range").value_or("");
+  const auto ends = split(text, " \t\n");
+  if (ends.size() != 2) return LocalNetwork().ephemeral_ports;
+  return {static_cast<uint16_t>(parse_number(ends[0]).value()),
+          static_cast<uint16_t>(parse_number(ends[1]).value())};
+}
+
+void sort_uniquely(std::vector<Network>& networks) {
+  std::ranges::sort(networks);
+  networks.erase(std::unique(networks.begin(), networks.end()), networks.end());
+}
+
+}  // namespace
+
+std::vector<Network> LocalNetwork::all() const {
+  std::vector<Network> networks = prefixes;
+  for (const char* everywhere : {"0.0.0.0", "127.0.0.0/8", "169.254.0.0/16", "224.0.0.0/4", "255.255.255.255",
+                                 "::/127", "fe80::/10", "ff00::/8"}) {
+    networks.push_back(Network::parse(everywhere));
+  }
+  return networks;
+}
+
+NetworkMonitor::NetworkMonitor() : requests_(NETLINK_ROUTE), notices_(NETLINK_ROUTE) {
+  for (const int group :
+       {RTNLGRP_LINK, RTNLGRP_IPV4_IFADDR, RTNLGRP_IPV6_IFADDR, RTNLGRP_IPV4_ROUTE, RTNLGRP_IPV6_ROUTE}) {
+    notices_.join(group);
+  }
+}
+
+LocalNetwork NetworkMonitor::read() {
+  Links links = read_links(requests_);
+  mark_uplinks(requests_, links);
+  LocalNetwork network{.ephemeral_ports = read_ephemeral_ports()};
+  dump_all<ifaddrmsg>(requests_, RTM_GETADDR, [&](const ifaddrmsg& header, const nft::Attributes& attributes) {
+    const Link& link = links[header.ifa_index];
+    const nft::Bytes bytes = attributes.bytes(IFA_ADDRESS);
+    if (!link.is_local || bytes.empty() || (header.ifa_family != AF_INET && header.ifa_family != AF_INET6)) return;
+    const Address address(bytes);
+    const bool on_every_link = address.is_v6() && header.ifa_scope == RT_SCOPE_LINK;
+    if (on_every_link || address.bytes().size() != bytes.size()) return;
+    network.prefixes.push_back(believable(address, header.ifa_prefixlen));
+    if (is_guest(link)) network.guests.push_back(network.prefixes.back());
+  });
+  for (const auto& [index, link] : links) {
+    if (is_guest(link)) network.guest_links.push_back(index);
+  }
+  sort_uniquely(network.prefixes);
+  sort_uniquely(network.guests);
+  return network;
+}
+
+bool NetworkMonitor::take_notices() {
+  bool relevant = false;
+  const bool complete = notices_.drain([&](const nlmsghdr& message) {
+    const bool route = message.nlmsg_type == RTM_NEWROUTE || message.nlmsg_type == RTM_DELROUTE;
+    relevant |= !route || is_default(nft::header_of<rtmsg>(message));
+  });
+  return relevant || !complete;
+}
+
+}  // namespace antidrift

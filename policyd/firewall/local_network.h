@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "nft/netlink.h"
+#include "policyd/core/rule.h"
+
+namespace antidrift {
+
+struct LocalNetwork {
+  std::vector<Network> prefixes;      // of the addresses of links that are up and are no tunnels
+  std::vector<Network> guests;        // those of them that are on guest links
+  std::vector<uint32_t> guest_links;  // the indexes of the links to containers and virtual machines
+  PortRange ephemeral_ports{32768, 60999};
+
+  // The prefixes, and what is local everywhere: loopback, link-local, multicast and broadcast.
+  std::vector<Network> all() const;
+
+  bool operator==(const LocalNetwork&) const = default;
+};
+
+// Reads the local network from the kernel, and signals when it may have changed.
+class NetworkMonitor {
+ public:
+  NetworkMonitor();
+
+  LocalNetwork read();
+  int fd() const { return notices_.fd(); }
+  bool take_notices();  // whether read() is worth calling again
+
+ private:
+  nft::Socket requests_;
+  nft::Socket notices_;
+};
+
+}  // namespace antidrift
