@@ -1,0 +1,1 @@
+antidrift_test(lab_network_tests antidrift_lab_main)

@@ -1,0 +1,28 @@
+#include "tools/sandbox/waiting.h"
+
+#include <poll.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <thread>
+
+#include "policyd/system/descriptor.h"
+
+namespace antidrift::sandbox {
+
+bool eventually(const std::function<bool()>& condition, Wait limit) {
+  const auto deadline = std::chrono::steady_clock::now() + limit;
+  for (Wait pause(1); !condition(); pause = std::min(pause * 2, Wait(50))) {
+    if (std::chrono::steady_clock::now() >= deadline) return false;
+    std::this_thread::sleep_for(pause);
+  }
+  return true;
+}
+
+bool ready(int fd, short events, Wait limit) {
+  pollfd watched{.fd = fd, .events = events};
+  return checked(TEMP_FAILURE_RETRY(::poll(&watched, 1, static_cast<int>(limit.count()))), "poll") > 0;
+}
+
+}  // namespace antidrift::sandbox
