@@ -20,7 +20,7 @@ Reactor::~Reactor() {
 
 void Reactor::watch(Descriptor descriptor, Handler handler) {
   const int fd = descriptor.get();
-  watched_.try_emplace(fd, std::move(descriptor), std::move(handler));
+  watched_[fd] = std::pair(std::move(descriptor), std::move(handler));
 }
 
 void Reactor::accept(Descriptor listener, Handler handler) {

@@ -1,0 +1,3 @@
+#!/bin/sh
+# Nothing is started, stopped or restarted.
+exit 0
