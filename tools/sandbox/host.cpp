@@ -99,7 +99,8 @@ void Host::set_resolv_conf(std::string_view content) const {
 }
 
 std::string Host::network_path() const {
-  return fmt::format("/proc/{}/fd/{}", ::getpid(), namespaces_.network());
+  // Not getpid(): a /proc outside the sandbox knows this process by another number.
+  return fmt::format("/proc/{}/fd/{}", read_link("/proc/self"), namespaces_.network());
 }
 
 void link(const Interface& one, const Interface& other) {

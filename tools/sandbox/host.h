@@ -55,7 +55,7 @@ class Host {
   void sysctl(std::string_view key, std::string_view value) const;
   void set_resolv_conf(std::string_view content) const;
 
-  // Names the network namespace to other programs in the sandbox.
+  // Names the network namespace to the programs that the calling thread starts.
   std::string network_path() const;
 
  private:

@@ -46,13 +46,14 @@ void attach(const Descriptor& mount, const std::string& target) {
   checked(::move_mount(mount.get(), "", AT_FDCWD, target.c_str(), MOVE_MOUNT_F_EMPTY_PATH), "mount on " + target);
 }
 
-// The person's desktop sockets and removable disks stay, so that their own programs still work.
+// The person's account, desktop sockets and removable disks stay, so that their own programs still work.
 void replace_run() {
   std::vector<std::pair<std::string, Descriptor>> kept;
-  for (const char* path : {"/run/user", "/run/media"}) {
+  for (const char* path : {"/run/systemd/userdb", "/run/user", "/run/media"}) {
     if (::access(path, F_OK) == 0) kept.emplace_back(path, copy_of_mount(path));
   }
   checked(::mount("sandbox", "/run", "tmpfs", MS_NOSUID | MS_NODEV, "mode=755"), "mount a private /run");
+  make_folder("/run/systemd", 0755);
   for (const auto& [path, mount] : kept) {
     make_folder(path, 0755);
     attach(mount, path);

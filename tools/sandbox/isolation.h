@@ -18,8 +18,8 @@ void require_isolation();
 // A new folder in memory that every host sees and every user can enter. It lasts as long as the program.
 std::string scratch_folder();
 
-// Shows the file `source` at `target` in the calling thread's mount namespace. A target that is a symbolic link is
-// covered, not followed.
+// Shows the file or folder `source` at `target` in the calling thread's mount namespace. A target that is a
+// symbolic link is covered, not followed.
 void cover(const std::string& target, const std::string& source);
 
 }  // namespace antidrift::sandbox

@@ -143,10 +143,14 @@ Descriptor process_handle(pid_t pid) {
   return Descriptor(static_cast<int>(checked(::syscall(SYS_pidfd_open, pid, 0), "watch a process")));
 }
 
+std::string read_link(const std::string& path) {
+  std::array<char, 4096> target;
+  const ssize_t size = checked(::readlink(path.c_str(), target.data(), target.size()), "follow " + path);
+  return {target.data(), static_cast<size_t>(size)};
+}
+
 std::string program_folder() {
-  std::array<char, 4096> path;
-  const ssize_t size = checked(::readlink("/proc/self/exe", path.data(), path.size()), "find this program");
-  const std::string program(path.data(), static_cast<size_t>(size));
+  const std::string program = read_link("/proc/self/exe");
   return program.substr(0, program.rfind('/'));
 }
 

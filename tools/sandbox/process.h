@@ -47,7 +47,7 @@ class Process {
   std::string output() const;
   std::string errors() const;
 
-  // Throws if it is still running at the limit. A negative limit is none.
+  // Throws if it is still running at the limit.
   Outcome wait(Wait limit = 4 * patience) const;
 
  private:
@@ -65,6 +65,8 @@ std::string must(const Command& command, const Launch& launch = {});
 
 // Becomes readable when the process ends.
 Descriptor process_handle(pid_t pid);
+
+std::string read_link(const std::string& path);
 
 // The folder that holds the running program.
 std::string program_folder();

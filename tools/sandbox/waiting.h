@@ -9,6 +9,7 @@ using Wait = std::chrono::milliseconds;
 
 // Long enough for a loaded machine. Only a failure waits it out.
 inline constexpr Wait patience = std::chrono::seconds(15);
+inline constexpr Wait forever{-1};
 
 // Polls until the condition holds. False if it still does not at the deadline.
 [[nodiscard]] bool eventually(const std::function<bool()>& condition, Wait limit = patience);

@@ -9,7 +9,7 @@ namespace {
 
 std::string site_records() {
   std::string records;
-  for (const auto& [name, address] : {work, docs, mail, feed, video}) {
+  for (const auto& [name, address] : demo_sites) {
     records += address_records(name, address) + address_records(fmt::format("*.{}", name), address);
   }
   return records;

@@ -4,23 +4,11 @@
 
 #include "tests/lab/harness/nsd.h"
 #include "tests/lab/harness/traffic.h"
+#include "tools/sandbox/demo_sites.h"
 #include "tools/sandbox/isolation.h"
-#include "tools/sandbox/network.h"
 #include "tools/sandbox/web_server.h"
 
 namespace antidrift::lab {
-
-struct Site {
-  const char* name;
-  Addresses address;
-};
-
-// Each has an A and an AAAA record, and so has every name below it.
-inline constexpr Site work{"work.example", {"198.51.100.10", "2001:db8:1::10"}};
-inline constexpr Site docs{"docs.example", {"198.51.100.20", "2001:db8:1::20"}};
-inline constexpr Site mail{"mail.example", {"198.51.100.30", "2001:db8:1::30"}};
-inline constexpr Site feed{"feed.example", {"203.0.113.10", "2001:db8:2::10"}};
-inline constexpr Site video{"video.example", {"203.0.113.20", "2001:db8:2::20"}};
 
 // Zone-file lines for one name.
 std::string address_records(const std::string& name, Addresses address, int ttl = 300);
@@ -41,7 +29,8 @@ DigReply dig(const Host& from, const Command& arguments);
 Outcome fetch(const Host& from, const std::string& site, const Command& options = {});
 
 // The network with its servers running, and nothing of AntiDrift. Router and internet serve HTTP, a stream, and
-// echoes on the echo port, 123, 443, 853 and 4460.
+// echoes on the echo port, 123, 443, 853 and 4460. NSD has the demo sites, every name below them, and
+// `more_records`.
 struct Lab : Network {
   explicit Lab(const std::string& more_records = "");
 

@@ -1,0 +1,125 @@
+#include "tools/sandbox/trial_shell.h"
+
+#include <pwd.h>
+#include <sys/mount.h>
+#include <unistd.h>
+
+#include <cstdio>
+#include <cstdlib>
+
+#include "policyd/core/error.h"
+#include "policyd/core/text.h"
+#include "policyd/system/file.h"
+#include "tools/sandbox/appliance.h"
+#include "tools/sandbox/isolation.h"
+
+namespace antidrift::sandbox {
+namespace {
+
+constexpr std::string_view welcome = R"(
+This shell has a network of its own, and AntiDrift is in force on it. The rest of your
+machine is not affected. It starts out Locked, so nothing loads yet. Try:
+
+  antidrift start "Fix the parser" --for 45m --allow github.com
+  curl -I https://github.com                 loads
+  curl -I https://docs.rs                    refused
+  antidrift allow docs.rs for 20 min         now it loads
+  antidrift queries                          what was asked for, and the verdicts
+  antidrift finish                           on to the review
+  sudo antidrift break-glass --reason test   the way out: a 5 s wait here, 10 min when installed
+
+`antidrift --help` lists the rest. `exit` removes the sandbox and all that it recorded.
+
+)";
+
+Process start_uplink(const Host& workstation, const Namespaces& outside) {
+  workstation.set_resolv_conf("nameserver 10.0.2.3\n");
+  Process slirp = [&] {
+    const Visit visit(outside);
+    return Process({"slirp4netns", "--configure", "--mtu=65520", "--disable-host-loopback", "--netns-type=path",
+                    workstation.network_path(), "tap0"});
+  }();
+  const auto routed = [&] { return !workstation.must({"ip", "route", "show", "default"}).empty(); };
+  if (!eventually([&] { return !slirp.running() || routed(); }) || !slirp.running()) {
+    fail(Fault::failed, "slirp4netns could not connect the sandbox. `--tour` works without it.\n{}",
+         slirp.errors());
+  }
+  return slirp;
+}
+
+// sudo resets the environment and PATH, so `antidrift` is a script that sets the one and is first on the other.
+// Returns the script's folder.
+std::string provide_command(const Host& workstation, const Appliance& appliance) {
+  constexpr const char* first_on_path = "/usr/local/sbin";
+  std::string folder = scratch_folder();
+  replace_file(folder + "/antidrift",
+               fmt::format("#!/bin/sh\nexport {}\nexec {} \"$@\"\n", join(appliance.environment(), " "),
+                           appliance.program("antidrift")),
+               0755);
+  const Visit visit = workstation.enter();
+  checked(::mount("sandbox", first_on_path, "overlay", MS_RDONLY,
+                  fmt::format("lowerdir={}:{}", folder, first_on_path).c_str()),
+          fmt::format("add a command to the sandbox's {}", first_on_path));
+  return folder;
+}
+
+// Nothing done here may reach the files of an AntiDrift that is installed for real.
+void hide_installation(const Host& workstation, const Appliance& appliance) {
+  const Visit visit = workstation.enter();
+  for (const auto& [installed, trial] : {std::pair("/etc/antidrift", appliance.config_folder()),
+                                         std::pair("/var/lib/antidrift", appliance.state_folder())}) {
+    if (::access(installed, F_OK) == 0) cover(installed, trial);
+  }
+}
+
+std::string write_startup_file(const std::string& command_folder) {
+  std::string path = scratch_folder() + "/bashrc";
+  replace_file(path,
+               fmt::format("unset SUDO_USER SUDO_UID SUDO_GID SUDO_COMMAND\n"
+                           "[ -r ~/.bashrc ] && . ~/.bashrc\n"
+                           "unset HISTFILE\n"
+                           "PATH={}:$PATH\n"
+                           // Last, because a prompt theme may rewrite PS1 before each command.
+                           "mark_sandbox() {{ [[ $PS1 == *'(antidrift sandbox) '* ]] || "
+                           "PS1=\"(antidrift sandbox) $PS1\"; }}\n"
+                           "PROMPT_COMMAND+=(mark_sandbox)\n",
+                           command_folder),
+               0644);
+  return path;
+}
+
+Launch as_person(uid_t person, const Appliance& appliance) {
+  Launch launch{.environment = appliance.environment(), .user = person, .terminal = true};
+  if (const passwd* account = ::getpwuid(person)) {
+    launch.environment.push_back(fmt::format("HOME={}", account->pw_dir));
+    launch.environment.push_back(fmt::format("USER={}", account->pw_name));
+    launch.environment.push_back(fmt::format("LOGNAME={}", account->pw_name));
+  }
+  const std::string runtime = fmt::format("/run/user/{}", person);
+  if (::access(runtime.c_str(), F_OK) == 0) launch.environment.push_back("XDG_RUNTIME_DIR=" + runtime);
+  return launch;
+}
+
+}  // namespace
+
+int run_trial_shell(const Namespaces& outside) {
+  const char* sudo_uid = std::getenv("SUDO_UID");
+  const uid_t person = parse_number(sudo_uid ? sudo_uid : "").value_or(0);
+
+  const Host workstation;
+  const Process uplink = start_uplink(workstation, outside);
+  Appliance appliance(workstation, program_folder(),
+                      {{"daemon.users", fmt::format("['{}']", person)}, {"limits.admin_delay", "'5s'"}});
+  appliance.start();
+  hide_installation(workstation, appliance);
+  const std::string startup = write_startup_file(provide_command(workstation, appliance));
+
+  fmt::print("{}", welcome);
+  std::fflush(stdout);
+  const Process shell = workstation.start({"bash", "--rcfile", startup, "-i"}, as_person(person, appliance));
+  const int code = shell.wait(forever).code;
+  fmt::print("The sandbox is gone.\n");
+  return code;
+}
+
+}  // namespace antidrift::sandbox
