@@ -6,6 +6,7 @@ option(ANTIDRIFT_TESTS "Build the tests and benchmarks" OFF)
 include(config/cmake/toolchain.cmake)
 include(config/cmake/libraries.cmake)
 include(config/cmake/targets.cmake)
+include(config/cmake/embed.cmake)
 
 add_subdirectory(policyd)
 

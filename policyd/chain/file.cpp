@@ -79,7 +79,7 @@ File::File(std::string path, Head start)
   }
 }
 
-void File::append(std::span<const std::string> objects) {
+std::string File::append(std::span<const std::string> objects) {
   Head head = head_;
   std::string lines;
   for (const auto& object : objects) lines += link(head, object);
@@ -99,6 +99,7 @@ void File::append(std::span<const std::string> objects) {
   }
   head_ = std::move(head);
   size_ += lines.size();
+  return lines;
 }
 
 bool File::is_undisturbed() const {

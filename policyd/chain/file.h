@@ -21,8 +21,8 @@ class File {
   // Opens or creates it, and cuts off a last line that a crash left unfinished. An empty file goes on from `start`.
   explicit File(std::string path, Head start = {});
 
-  // On return all the objects are on disk. On failure none is.
-  void append(std::span<const std::string> objects);
+  // On return all the objects are on disk. On failure none is. Gives back the lines as they were written.
+  std::string append(std::span<const std::string> objects);
 
   // Goes on from a head that the file has lost, so that the gap stays visible.
   void continue_from(Head head) { head_ = std::move(head); }

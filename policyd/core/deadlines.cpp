@@ -63,6 +63,7 @@ void end_state(Change& change) {
 
 void end_wait(Change& change) {
   const Wait wait = *std::exchange(change.state.wait, std::nullopt);
+  change.state.granted_wait = wait.id;
   if (wait.commitment) return begin_session(change, *wait.commitment);
   begin_expansion(change, wait);
 }
@@ -71,8 +72,7 @@ void move_glass(Change& change) {
   OverrideRequest& glass = *change.state.glass;
   if (glass.result == OverrideResult::open) return close_glass(change, OverrideResult::completed);
   glass.result = OverrideResult::open;
-  change.emit("override_opened",
-              {{"id", glass.id}, {"length_ms", (glass.opening.until - glass.opening.from).count()}});
+  change.emit("override_opened", details_of(glass));
 }
 
 }  // namespace

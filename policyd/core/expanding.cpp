@@ -23,7 +23,7 @@ void check_not_blocked(const Change& change, const std::vector<Rule>& rules) {
 void expand_or_wait(Change& change, Wait request) {
   const Session& session = *change.state.session;
   check_length(request.length, change.limits.max_expansion, "an expansion", "max_expansion");
-  if (session.expansions.size() >= max_live_expansions) {
+  if (session.expansions.size() + (change.state.wait ? 1 : 0) >= max_live_expansions) {
     refuse("{} expansions are live, which is the limit; end one with `antidrift revoke`", max_live_expansions);
   }
   Duration wait{0};
@@ -50,7 +50,6 @@ void expand_or_wait(Change& change, Wait request) {
 
 void begin_expansion(Change& change, const Wait& request) {
   Session& session = *change.state.session;
-  if (session.expansions.size() >= max_live_expansions) return change.emit("wait_cancelled", {{"id", request.id}});
   Expansion& expansion = session.expansions.emplace_back(*request.expansion);
   expansion.id = ++session.expansion_count;
   expansion.deadline = change.now.boot + request.length;

@@ -63,12 +63,7 @@ void apply(Change& change, const command::BreakGlass& glass) {
   if (change.state.glass) close_glass(change, OverrideResult::cancelled);
   OverrideRequest& request = change.state.glass.emplace(glass.request);
   request.result = OverrideResult::pending;
-  change.emit("override_requested", {{"id", request.id},
-                                     {"action", std::string(name_of(request.requested_action))},
-                                     {"reason", request.reason},
-                                     {"requester_user", request.requester_user},
-                                     {"requested_at", format_timestamp(request.requested_at)},
-                                     {"earliest_allowed_at", format_timestamp(request.earliest_allowed_at)}});
+  change.emit("override_requested", details_of(request));
 }
 
 void apply(Change& change, const command::EndBreakGlass& /*end*/) {
@@ -78,10 +73,10 @@ void apply(Change& change, const command::EndBreakGlass& /*end*/) {
 }
 
 void close_glass(Change& change, OverrideResult result) {
-  const OverrideRequest request = *std::exchange(change.state.glass, std::nullopt);
-  change.emit("override_ended", {{"id", request.id},
-                                 {"action", std::string(name_of(request.requested_action))},
-                                 {"result", std::string(name_of(result))}});
+  OverrideRequest request = *std::exchange(change.state.glass, std::nullopt);
+  request.result = result;
+  request.completed_at = change.now.wall;
+  change.emit("override_ended", details_of(request));
 }
 
 }  // namespace antidrift

@@ -69,6 +69,7 @@ struct State {
   std::optional<Session> parked;   // set aside by a task switch, to be recovered
   std::optional<Commitment> last;  // for `again`
   std::optional<Wait> wait;
+  std::optional<std::string> granted_wait;  // the id of the last one that ran to its end
   std::optional<OverrideRequest> glass;
   int64_t guarded_day = 0;
   uint32_t guarded_uses = 0;                    // on that day

@@ -103,6 +103,15 @@ std::string join(std::span<const std::string> pieces, std::string_view separator
   return joined;
 }
 
+void for_each_line(std::string_view text, const std::function<void(std::string_view)>& visit) {
+  while (!text.empty()) {
+    const auto end = std::ranges::find_if(text, [](char c) { return c == '\n' || c == '\r'; });
+    visit({text.begin(), end});
+    text = {end, text.end()};
+    text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<size_t>(1, text.size()));
+  }
+}
+
 std::optional<unsigned> parse_number(std::string_view text) {
   unsigned number = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -22,6 +23,9 @@ std::string ascii_lower(std::string_view text);
 // The non-empty pieces between any of the separators.
 std::vector<std::string_view> split(std::string_view text, std::string_view separators);
 std::string join(std::span<const std::string> pieces, std::string_view separator);
+
+// Lines end in LF, CRLF or CR. Empty ones are visited too, so that they can be counted.
+void for_each_line(std::string_view text, const std::function<void(std::string_view)>& visit);
 
 // Decimal digits and nothing else.
 std::optional<unsigned> parse_number(std::string_view text);

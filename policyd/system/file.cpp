@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <cstdlib>
@@ -52,6 +53,16 @@ void replace_file(const std::string& path, std::string_view content, mode_t mode
   const auto parent = std::filesystem::absolute(path).parent_path();
   const Descriptor folder(checked(::open(parent.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC), action));
   checked(::fsync(folder.get()), action);
+}
+
+std::vector<std::string> list_folder(const std::string& path) {
+  std::vector<std::string> names;
+  std::error_code error;
+  for (const auto& entry : std::filesystem::directory_iterator(path, error))
+    names.push_back(entry.path().filename());
+  if (error && error != std::errc::no_such_file_or_directory) throw std::system_error(error, "cannot list " + path);
+  std::ranges::sort(names);
+  return names;
 }
 
 void make_folder(const std::string& path, mode_t mode) {

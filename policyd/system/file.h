@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace antidrift {
 
@@ -16,6 +17,9 @@ std::optional<std::string> read_file_if_present(const std::string& path, size_t 
 
 // A reader, or the disk after a crash, has the old content or the new one.
 void replace_file(const std::string& path, std::string_view content, mode_t mode = 0600);
+
+// The names in a folder, sorted; none if it does not exist.
+std::vector<std::string> list_folder(const std::string& path);
 
 // Creates the folder and its parents. Only a folder that is new gets `mode`.
 void make_folder(const std::string& path, mode_t mode);

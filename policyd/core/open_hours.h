@@ -1,0 +1,35 @@
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "policyd/core/time.h"
+#include "policyd/core/weekdays.h"
+
+namespace antidrift {
+
+// A weekly window of rest, by the local clock: `mon-fri 19:00-23:00`, `sat,sun`, `22:00-01:00`.
+struct OpenHours {
+  Weekdays days;  // on which it begins
+  std::chrono::minutes from{0};
+  std::chrono::minutes until{0};  // past 24h if it ends on the next day
+
+  static OpenHours parse(std::string_view text);
+  std::string text() const;
+  bool operator==(const OpenHours&) const = default;
+};
+
+struct OpenWindow {
+  WallTime from;
+  WallTime until;
+};
+
+// The window that `now` is in, else the next one. Windows that touch are joined, up to a week ahead.
+std::optional<OpenWindow> next_open_window(
+    std::span<const OpenHours> hours, WallTime now, std::chrono::local_days today,
+    const std::function<WallTime(std::chrono::local_days, std::chrono::minutes)>& local_time);
+
+}  // namespace antidrift
