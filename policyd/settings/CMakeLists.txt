@@ -1,0 +1,2 @@
+antidrift_library(antidrift_settings antidrift_system PkgConfig::tomlplusplus)
+antidrift_embed(antidrift_settings shipped_bundle_files ${CMAKE_SOURCE_DIR}/config/bundles/*.toml)

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "policyd/core/limits.h"
+#include "policyd/core/open_hours.h"
+#include "policyd/core/snapshot.h"
+#include "policyd/core/upstream.h"
+
+namespace antidrift {
+
+inline constexpr const char* default_config_path = "/etc/antidrift/antidrift.toml";
+
+// One entry of a list under [policy]: a rule, a bundle, or `file:PATH`.
+struct ListEntry {
+  std::optional<Rule> rule;
+  std::string file;   // as written
+  uint32_t line = 0;  // in the configuration
+
+  std::string text() const { return rule ? rule->text() : "file:" + file; }
+  bool operator==(const ListEntry& other) const { return rule == other.rule && file == other.file; }
+};
+
+// The configuration file, checked but with nothing looked up: no account, bundle or list file.
+struct Settings {
+  std::string path;
+
+  std::vector<std::string> users;
+  std::string run_dir = "/run/antidrift";
+  std::string state_dir = "/var/lib/antidrift";
+
+  uint16_t resolver_port = 7453;
+  std::string resolver_user = "antidrift-dns";
+  std::vector<Upstream> upstreams;
+
+  uint16_t web_port = 7480;
+
+  std::vector<ListEntry> always_allow;
+  std::vector<ListEntry> never_allow;
+  std::vector<ListEntry> guarded = {
+      {Rule{BundleRule{"social"}}}, {Rule{BundleRule{"video"}}}, {Rule{BundleRule{"news"}}}};
+  std::vector<ListEntry> references;
+  std::vector<ListEntry> time_servers;
+  std::vector<Monitor> required_monitors;
+  std::vector<std::string> exempt_users;
+  std::vector<OpenHours> open_hours;
+
+  Limits limits;
+
+  Duration query_retention = 24h * 14;
+
+  // Where a relative `file:` path and root's own bundles are found.
+  std::string folder() const { return path.substr(0, path.rfind('/') + 1); }
+};
+
+// An error names the file and the line.
+Settings parse_settings(std::string_view text, std::string path);
+
+// From `option`, else $ANTIDRIFT_CONFIG, else the default path. Only the last may be absent.
+Settings read_settings(const std::string& option);
+
+}  // namespace antidrift
