@@ -1,0 +1,1 @@
+antidrift_library(antidrift_protocol antidrift_json antidrift_system)

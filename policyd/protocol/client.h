@@ -1,0 +1,55 @@
+#pragma once
+
+#include <deque>
+#include <optional>
+#include <string>
+
+#include "policyd/protocol/envelope.h"
+#include "policyd/system/descriptor.h"
+
+namespace antidrift {
+
+inline constexpr const char* socket_name = "policyd.sock";
+
+// `option`, else $ANTIDRIFT_SOCKET, else the default path.
+std::string socket_path(const std::string& option);
+
+struct Notification {
+  std::string topic;
+  json::Document line;
+
+  json::Value data() const { return line["data"]; }
+};
+
+// One connection to policyd. A refusal is an Error with policyd's own fault and message; a daemon that is absent,
+// gone or silent is Fault::unavailable.
+class Client {
+ public:
+  explicit Client(std::string path, Duration patience = 10s);
+
+  template <class Params, class Result>
+  Result call(const Method<Params, Result>& method, const Params& params = {}) {
+    return json::from_text<Result>(call_json(method.name, json::to_text(params)));
+  }
+
+  // JSON in, JSON out. policyd runs a command only once for one `request_id`; without one, it gets a fresh id.
+  std::string call_json(std::string_view method, std::string params, std::string request_id = {});
+
+  // After Subscribe. Nothing if the time runs out or a signal arrives first; no timeout waits without end.
+  // An event loop watches fd(), then calls this with 0ms until it gives nothing. So too after each call().
+  std::optional<Notification> next_notification(std::optional<Duration> timeout);
+  int fd() const { return socket_.get(); }
+
+ private:
+  std::optional<json::Document> next_line(std::optional<Deadline> deadline);
+  [[noreturn]] void lost(std::string_view how) const;
+
+  std::string path_;
+  Duration patience_;
+  Descriptor socket_;
+  int64_t sequence_ = 0;
+  std::string received_;
+  std::deque<Notification> notifications_;
+};
+
+}  // namespace antidrift

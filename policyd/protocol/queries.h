@@ -1,0 +1,102 @@
+#pragma once
+
+#include "policyd/core/policy.h"
+#include "policyd/protocol/envelope.h"
+
+namespace antidrift {
+
+enum class Passage { blocked, allowed };
+constexpr auto enum_names(Passage /*tag*/) {
+  return std::to_array<std::string_view>({"blocked", "allowed"});
+}
+constexpr Passage passage_of(Ground ground) {
+  return is_allowing(ground) ? Passage::allowed : Passage::blocked;
+}
+
+// All look-ups of one name with one verdict, or all connections to one bare address.
+struct QueryRow {
+  std::string name;
+  std::string site;
+  bool address = false;
+  Passage verdict = Passage::blocked;
+  Ground ground = Ground::unlisted;  // of the latest
+  std::string rule;
+  int64_t count = 0;
+  WallTime first;
+  WallTime last;
+
+  friend void fields(auto& f, QueryRow& row) {
+    f("name", row.name);
+    f("site", row.site);
+    f("address", row.address);
+    f("verdict", row.verdict);
+    f("ground", row.ground);
+    f("rule", row.rule);
+    f("count", row.count);
+    f("first_seen", row.first);
+    f("last_seen", row.last);
+  }
+};
+
+struct QueryFilter {
+  static constexpr uint32_t max_limit = 100'000;
+
+  std::optional<Passage> verdict;
+  std::optional<std::string> commitment_id;
+  std::optional<WallTime> since;
+  std::string search;  // part of the name
+  uint32_t limit = 1000;
+
+  friend void fields(auto& f, QueryFilter& filter) {
+    f("verdict", filter.verdict);
+    f("commitment_id", filter.commitment_id);
+    f("since", filter.since);
+    f("search", filter.search);
+    f("limit", filter.limit);
+  }
+};
+
+struct QueryRows {
+  std::vector<QueryRow> rows;  // newest first
+  int64_t dropped = 0;         // look-ups that a flood kept out of the log
+
+  friend void fields(auto& f, QueryRows& result) {
+    f("rows", result.rows);
+    f("dropped", result.dropped);
+  }
+};
+
+struct WhyParams {
+  std::string name;
+
+  friend void fields(auto& f, WhyParams& params) { f.required("name", params.name); }
+};
+
+struct Explanation {
+  std::string name;
+  Passage verdict = Passage::blocked;
+  Ground ground = Ground::unlisted;
+  std::string rule;
+  std::string bundle;   // that the rule is from
+  std::string because;  // the same, in a sentence
+  std::optional<WallTime> until;
+  std::string command;  // that would allow it
+
+  friend void fields(auto& f, Explanation& why) {
+    f("name", why.name);
+    f("verdict", why.verdict);
+    f("ground", why.ground);
+    f("rule", why.rule);
+    f("bundle", why.bundle);
+    f("because", why.because);
+    f("until", why.until);
+    f("command", why.command);
+  }
+};
+
+namespace method {
+inline constexpr Method<QueryFilter, QueryRows> get_queries{"GetQueries"};
+inline constexpr Method<WhyParams, Explanation> why{"Why"};
+}  // namespace method
+
+}  // namespace antidrift

@@ -1,0 +1,189 @@
+#pragma once
+
+#include "policyd/json/state_fields.h"
+#include "policyd/protocol/envelope.h"
+
+namespace antidrift {
+
+// When something ends, for a client that may have neither policyd's clock nor its boot.
+struct Countdown {
+  Duration left{0};
+  WallTime at;
+
+  void add_to(auto& f) {
+    f("time_left_ms", left);
+    f("ends_at", at);
+  }
+  friend void fields(auto& f, Countdown& countdown) { countdown.add_to(f); }
+};
+
+struct ExpansionStatus {
+  Expansion expansion;
+  Countdown end;
+
+  friend void fields(auto& f, ExpansionStatus& status) {
+    fields(f, status.expansion);
+    status.end.add_to(f);
+  }
+};
+
+struct WaitStatus {
+  std::string id;
+  std::string why;
+  std::string what;
+  Countdown end;
+
+  friend void fields(auto& f, WaitStatus& wait) {
+    f("id", wait.id);
+    f("why", wait.why);
+    f("what", wait.what);
+    wait.end.add_to(f);
+  }
+};
+
+struct GlassStatus {
+  OverrideRequest request;
+  Countdown end;  // of the wait, or once it is open, of the opening
+
+  friend void fields(auto& f, GlassStatus& glass) {
+    fields(f, glass.request);
+    glass.end.add_to(f);
+  }
+};
+
+struct SessionStatus {
+  SessionRecord record;
+  std::optional<Countdown> timebox;  // while it runs
+  Duration extended{0};
+  uint32_t expansion_count = 0;
+  uint32_t violations = 0;
+  std::optional<Ending> ending;
+  bool extendable = false;
+
+  friend void fields(auto& f, SessionStatus& session) {
+    fields(f, session.record);
+    f("timebox", session.timebox);
+    f("extended_ms", session.extended);
+    f("expansion_count", session.expansion_count);
+    f("violations", session.violations);
+    f("ending", session.ending);
+    f("extendable", session.extendable);
+  }
+};
+
+// Read back from the kernel for each status.
+struct KernelStatus {
+  bool table = false;
+  bool intact = false;
+  size_t open_addresses = 0;
+  size_t live_gates = 0;
+  bool everything_open = false;
+
+  friend void fields(auto& f, KernelStatus& kernel) {
+    f("table", kernel.table);
+    f("intact", kernel.intact);
+    f("open_addresses", kernel.open_addresses);
+    f("live_gates", kernel.live_gates);
+    f("everything_open", kernel.everything_open);
+  }
+};
+
+struct Status {
+  RuntimeState state = RuntimeState::locked;
+  std::string reason;
+  bool enforcing = false;
+  std::vector<std::string> degraded;
+  std::vector<std::string> warnings;  // about the configuration
+  std::string enforced;               // what gets through, in a sentence
+  WallTime now;
+  std::optional<Duration> time_left;  // in this state
+  std::optional<WallTime> ends_at;
+  std::optional<Commitment> commitment;  // running, or waiting for its review
+  std::optional<SessionStatus> session;
+  std::vector<ExpansionStatus> expansions;
+  std::optional<Pause> pause;
+  std::optional<WaitStatus> wait;
+  std::optional<std::string> granted_wait;
+  std::optional<GlassStatus> glass;
+  bool review_pending = false;
+  std::optional<Commitment> recoverable;
+  std::optional<Commitment> last;
+  KernelStatus kernel;
+  PolicySnapshot snapshot;
+
+  friend void fields(auto& f, Status& status) {
+    f("state", status.state);
+    f("reason", status.reason);
+    f("enforcing", status.enforcing);
+    f("degraded", status.degraded);
+    f("warnings", status.warnings);
+    f("enforced", status.enforced);
+    f("now", status.now);
+    f("time_left_ms", status.time_left);
+    f("ends_at", status.ends_at);
+    f("commitment", status.commitment);
+    f("session", status.session);
+    f("expansions", status.expansions);
+    f("pause", status.pause);
+    f("wait", status.wait);
+    f("granted_wait", status.granted_wait);
+    f("override", status.glass);
+    f("review_pending", status.review_pending);
+    f("recoverable", status.recoverable);
+    f("last", status.last);
+    f("kernel", status.kernel);
+    f("snapshot", status.snapshot);
+  }
+};
+
+// What a command answers: the status after it, and anything that the person may not expect.
+struct Reply {
+  Status status;
+  std::vector<std::string> notes;
+  bool waiting = false;  // the command has only begun `status.wait`
+
+  friend void fields(auto& f, Reply& reply) {
+    fields(f, reply.status);
+    f("notes", reply.notes);
+    f("waiting", reply.waiting);
+  }
+};
+
+// What clients need of root's configuration.
+struct SharedSettings {
+  std::string version;
+  Limits limits;
+  uint16_t web_port = 0;
+  std::vector<uint32_t> uids;  // that may use the socket, beside root
+  std::vector<std::string> always_allow;
+  std::vector<std::string> never_allow;
+  std::vector<std::string> guarded;
+  std::vector<std::string> references;
+  std::vector<std::string> open_hours;
+
+  friend void fields(auto& f, SharedSettings& settings) {
+    f("version", settings.version);
+    f("limits", settings.limits);
+    f("web_port", settings.web_port);
+    f("uids", settings.uids);
+    f("always_allow", settings.always_allow);
+    f("never_allow", settings.never_allow);
+    f("guarded", settings.guarded);
+    f("references", settings.references);
+    f("open_hours", settings.open_hours);
+  }
+};
+
+struct Subscription {
+  std::vector<std::string> topics = {"status"};
+
+  friend void fields(auto& f, Subscription& subscription) { f("topics", subscription.topics); }
+};
+
+namespace method {
+inline constexpr Method<Nothing, Status> get_status{"GetStatus"};
+inline constexpr Method<Nothing, SharedSettings> get_settings{"GetSettings"};
+inline constexpr Method<Subscription, Status> subscribe{"Subscribe"};
+}  // namespace method
+
+}  // namespace antidrift
