@@ -1,0 +1,114 @@
+#include "policyd/store/database.h"
+
+#include <sqlite3.h>
+#include <unistd.h>
+
+namespace antidrift {
+
+bool Row::skip_null() {
+  const bool null = sqlite3_column_type(statement_, column_) == SQLITE_NULL;
+  column_ += null ? 1 : 0;
+  return null;
+}
+
+int64_t Row::number() {
+  return sqlite3_column_int64(statement_, column_++);
+}
+
+std::string_view Row::text() {
+  const auto* bytes = reinterpret_cast<const char*>(sqlite3_column_text(statement_, column_));
+  return {bytes, static_cast<size_t>(sqlite3_column_bytes(statement_, column_++))};
+}
+
+Database::Database(std::string path, std::span<const std::string_view> migrations)
+    : path_(std::move(path)), handle_(nullptr, sqlite3_close) {
+  sqlite3* handle = nullptr;
+  const int opened = sqlite3_open_v2(path_.c_str(), &handle,
+                                     SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX, nullptr);
+  handle_.reset(handle);
+  check(opened);
+  sqlite3_busy_timeout(handle, 1000);
+  migrate(migrations);
+  run_script(
+      "PRAGMA journal_mode = WAL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = FAST; PRAGMA cache_size = -1024;"
+      "PRAGMA journal_size_limit = 4194304; PRAGMA temp_store = MEMORY");
+}
+
+void Database::migrate(std::span<const std::string_view> migrations) {
+  const auto version = first<size_t>("PRAGMA user_version").value_or(0);
+  if (version > migrations.size()) {
+    fail(Fault::unknown_version,
+         "{} has format {}, and this release reads up to {}. It is untouched; install the newer release again",
+         path_, version, migrations.size());
+  }
+  if (version == migrations.size()) return;
+  if (version > 0) {
+    const std::string backup = fmt::format("{}.format-{}", path_, version);
+    ::unlink(backup.c_str());
+    run("VACUUM INTO ?", {backup});
+  }
+  transaction(Durability::on_disk, [&] {
+    for (const auto script : migrations.subspan(version)) run_script(std::string(script));
+    run_script(fmt::format("PRAGMA user_version = {}", migrations.size()));
+  });
+}
+
+void Database::check(int code) const {
+  if (code != SQLITE_OK && code != SQLITE_DONE)
+    fail(Fault::failed, "cannot use {}: {}", path_, sqlite3_errmsg(handle_.get()));
+}
+
+void Database::run_script(const std::string& sql) {
+  check(sqlite3_exec(handle_.get(), sql.c_str(), nullptr, nullptr, nullptr));
+}
+
+void Database::each(std::string_view sql, Values values, const std::function<void(Row&)>& visit) {
+  auto cached = statements_.find(sql);
+  if (cached == statements_.end()) {
+    sqlite3_stmt* prepared = nullptr;
+    check(sqlite3_prepare_v2(handle_.get(), sql.data(), static_cast<int>(sql.size()), &prepared, nullptr));
+    cached = statements_.emplace(sqlite3_sql(prepared), Statement(prepared, sqlite3_finalize)).first;
+  }
+  const Statement statement(cached->second.get(), sqlite3_reset);
+  int index = 0;
+  for (const Bound& value : values) {
+    ++index;
+    if (const auto& text = value.text_) {
+      check(sqlite3_bind_text64(statement.get(), index, text->empty() ? "" : text->data(), text->size(),
+                                SQLITE_STATIC, SQLITE_UTF8));
+    } else {
+      check(value.number_ ? sqlite3_bind_int64(statement.get(), index, *value.number_)
+                          : sqlite3_bind_null(statement.get(), index));
+    }
+  }
+  int code = SQLITE_OK;
+  while ((code = sqlite3_step(statement.get())) == SQLITE_ROW) {
+    Row row(statement.get());
+    visit(row);
+  }
+  check(code);
+}
+
+int64_t Database::run(std::string_view sql, Values values) {
+  each(sql, values, [](Row& /*row*/) {});
+  return sqlite3_changes(handle_.get());
+}
+
+int64_t Database::last_id() const {
+  return sqlite3_last_insert_rowid(handle_.get());
+}
+
+void Database::transaction(Durability durability, const std::function<void()>& work) {
+  if (sqlite3_get_autocommit(handle_.get()) == 0) return work();
+  run_script(durability == Durability::on_disk ? "PRAGMA synchronous = FULL" : "PRAGMA synchronous = NORMAL");
+  run("BEGIN IMMEDIATE");
+  try {
+    work();
+    run("COMMIT");
+  } catch (...) {
+    sqlite3_exec(handle_.get(), "ROLLBACK", nullptr, nullptr, nullptr);
+    throw;
+  }
+}
+
+}  // namespace antidrift

@@ -1,0 +1,130 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "policyd/core/enum_text.h"
+#include "policyd/core/time.h"
+
+struct sqlite3;
+struct sqlite3_stmt;
+
+namespace antidrift {
+
+// One value for a statement's `?`. Text is borrowed. Times are milliseconds, and named enums their words.
+class Bound {
+ public:
+  Bound(std::integral auto number) : number_(static_cast<int64_t>(number)) {}
+  Bound(Duration duration) : number_(duration.count()) {}
+  Bound(WallTime time) : Bound(time.time_since_epoch()) {}
+  Bound(std::string_view text) : text_(text) {}
+  Bound(const std::string& text) : text_(text) {}
+  Bound(const char* text) : text_(text) {}
+  Bound(NamedEnum auto value) : text_(name_of(value)) {}
+  template <class T>
+  Bound(const std::optional<T>& value) {
+    if (value) *this = Bound(*value);
+  }
+
+ private:
+  friend class Database;
+  std::optional<int64_t> number_;
+  std::optional<std::string_view> text_;
+};
+
+class Row {
+ public:
+  explicit Row(sqlite3_stmt* statement) : statement_(statement) {}
+
+  // Reads the next columns, from the left, into `values`.
+  template <class... Values>
+  void read(Values&... values) {
+    (read_one(values), ...);
+  }
+  template <class T>
+  T next() {
+    T value{};
+    read_one(value);
+    return value;
+  }
+
+ private:
+  bool skip_null();
+  int64_t number();
+  std::string_view text();
+
+  template <class T>
+  void read_one(std::optional<T>& value) {
+    value = skip_null() ? std::nullopt : std::optional(next<T>());
+  }
+  template <class T>
+  void read_one(T& value) {
+    if constexpr (std::integral<T>) {
+      value = static_cast<T>(number());
+    } else if constexpr (std::same_as<T, Duration> || std::same_as<T, WallTime>) {
+      value = T(Duration(number()));
+    } else if constexpr (NamedEnum<T>) {
+      value = parse_enum<T>(text());
+    } else {
+      value = T(text());
+    }
+  }
+
+  sqlite3_stmt* statement_;
+  int column_ = 0;
+};
+
+// An SQLite file. A failure is an Error with Fault::failed that names it.
+class Database {
+ public:
+  using Values = std::initializer_list<Bound>;
+
+  // `migrations[n]` takes version n to n + 1; a copy is made first. A file from a newer release is refused
+  // untouched.
+  Database(std::string path, std::span<const std::string_view> migrations);
+
+  void each(std::string_view sql, Values values, const std::function<void(Row&)>& visit);
+
+  // Returns how many rows it changed.
+  int64_t run(std::string_view sql, Values values = {});
+
+  template <class T>
+  std::optional<T> first(std::string_view sql, Values values = {}) {
+    std::optional<T> found;
+    each(sql, values, [&](Row& row) { found = found ? found : row.next<std::optional<T>>(); });
+    return found;
+  }
+
+  // `read` gives an element for each row.
+  template <class Read>
+  auto all(std::string_view sql, Values values, Read read) {
+    std::vector<std::invoke_result_t<Read, Row&>> rows;
+    each(sql, values, [&](Row& row) { rows.push_back(read(row)); });
+    return rows;
+  }
+
+  int64_t last_id() const;
+
+  // What can be rebuilt, or is bulk data, need not wait for the disk.
+  enum class Durability { on_disk, rebuildable };
+  void transaction(Durability durability, const std::function<void()>& work);
+
+ private:
+  using Statement = std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)>;
+
+  void check(int code) const;
+  void run_script(const std::string& sql);
+  void migrate(std::span<const std::string_view> migrations);
+
+  std::string path_;
+  std::unique_ptr<sqlite3, int (*)(sqlite3*)> handle_;
+  std::unordered_map<std::string_view, Statement> statements_;  // keyed by each one's own copy of its text
+};
+
+}  // namespace antidrift

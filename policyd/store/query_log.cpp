@@ -1,0 +1,110 @@
+#include "policyd/store/query_log.h"
+
+namespace antidrift {
+namespace {
+
+// `names` has the totals, and `uses` each name's share in one commitment.
+constexpr auto query_migrations = std::to_array<std::string_view>({R"(
+  CREATE TABLE names (
+    id INTEGER PRIMARY KEY, name TEXT NOT NULL, verdict TEXT NOT NULL, site TEXT NOT NULL, address INTEGER NOT NULL,
+    ground TEXT NOT NULL, rule TEXT NOT NULL, count INTEGER NOT NULL, first INTEGER NOT NULL, last INTEGER NOT NULL,
+    UNIQUE (name, verdict));
+  CREATE INDEX names_by_time ON names (last, verdict, name);
+  CREATE TABLE scopes (id INTEGER PRIMARY KEY, commitment_id TEXT NOT NULL UNIQUE);
+  CREATE TABLE uses (
+    scope INTEGER NOT NULL, name_id INTEGER NOT NULL,
+    ground TEXT NOT NULL, rule TEXT NOT NULL, count INTEGER NOT NULL, first INTEGER NOT NULL, last INTEGER NOT NULL,
+    PRIMARY KEY (scope, name_id)) WITHOUT ROWID;
+  CREATE TABLE totals (dropped INTEGER NOT NULL);
+  INSERT INTO totals VALUES (0);
+)"});
+
+constexpr std::string_view add_to_counts =
+    " ON CONFLICT DO UPDATE SET ground = excluded.ground, rule = excluded.rule, count = count + excluded.count, "
+    "last = excluded.last";
+
+QueryRow read_query_row(Row& columns) {
+  QueryRow row;
+  columns.read(row.name, row.site, row.address, row.verdict, row.ground, row.rule, row.count, row.first, row.last);
+  return row;
+}
+
+}  // namespace
+
+QueryLog::QueryLog(const std::string& path)
+    : database_(path, query_migrations), names_(*database_.first<int64_t>("SELECT count(*) FROM names")) {}
+
+QueryRow QueryLog::row_of(const QueryCount& count) {
+  QueryRow row{.verdict = passage_of(count.ground),
+               .ground = count.ground,
+               .rule = count.rule,
+               .count = static_cast<int64_t>(count.count),
+               .first = count.first,
+               .last = count.last};
+  if (const auto* name = std::get_if<DomainName>(&count.target)) {
+    row.name = name->text();
+    row.site = site_of(*name);
+  } else {
+    const auto& destination = std::get<AddressRule>(count.target);
+    row.name = Rule{destination}.text();
+    row.site = destination.network.text();
+    row.address = true;
+  }
+  return row;
+}
+
+void QueryLog::add(std::span<const QueryRow> rows, int64_t dropped,
+                   const std::optional<std::string>& commitment_id) {
+  static const std::string add_name = fmt::format(
+      "INSERT INTO names VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?){} RETURNING id, count", add_to_counts);
+  static const std::string add_use = fmt::format("INSERT INTO uses VALUES (?, ?, ?, ?, ?, ?, ?){}", add_to_counts);
+  database_.transaction(Database::Durability::rebuildable, [&] {
+    if (commitment_id) database_.run("INSERT OR IGNORE INTO scopes (commitment_id) VALUES (?)", {commitment_id});
+    const auto scope = database_.first<int64_t>("SELECT id FROM scopes WHERE commitment_id = ?", {commitment_id});
+    for (const auto& row : rows) {
+      int64_t id = 0;
+      int64_t total = 0;
+      database_.each(
+          add_name,
+          {row.name, row.verdict, row.site, row.address, row.ground, row.rule, row.count, row.first, row.last},
+          [&](Row& stored) { stored.read(id, total); });
+      names_ += total == row.count ? 1 : 0;
+      if (scope) database_.run(add_use, {scope, id, row.ground, row.rule, row.count, row.first, row.last});
+    }
+    if (dropped > 0) database_.run("UPDATE totals SET dropped = dropped + ?", {dropped});
+  });
+  if (names_ > max_names + max_names / 4) prune({});
+}
+
+QueryRows QueryLog::find(const QueryFilter& filter) {
+  if (filter.limit < 1 || filter.limit > QueryFilter::max_limit)
+    invalid("a limit is from 1 to {}", QueryFilter::max_limit);
+  const std::string search = ascii_lower(checked_line(filter.search, "the search"));
+  const auto [counts, from] =
+      filter.commitment_id
+          ? std::pair(
+                "uses",
+                "scopes JOIN uses ON scope = scopes.id JOIN names ON names.id = name_id WHERE commitment_id = ?1")
+          : std::pair("names", "names WHERE ?1 IS NULL");
+  const std::string sql = fmt::format(
+      "SELECT name, site, address, verdict, {0}.ground, {0}.rule, {0}.count, {0}.first, {0}.last FROM {1}"
+      " AND (?2 IS NULL OR verdict = ?2) AND {0}.last >= ?3 AND instr(name, ?4) ORDER BY {0}.last DESC LIMIT ?5",
+      counts, from);
+  return {database_.all(
+              sql, {filter.commitment_id, filter.verdict, filter.since.value_or(WallTime()), search, filter.limit},
+              read_query_row),
+          *database_.first<int64_t>("SELECT dropped FROM totals")};
+}
+
+void QueryLog::prune(WallTime oldest) {
+  database_.transaction(Database::Durability::rebuildable, [&] {
+    int64_t removed = database_.run("DELETE FROM names WHERE last < ?", {oldest});
+    removed += database_.run("DELETE FROM names WHERE id IN (SELECT id FROM names ORDER BY last LIMIT ?)",
+                             {std::max<int64_t>(names_ - removed - max_names, 0)});
+    database_.run("DELETE FROM uses WHERE last < ? OR name_id NOT IN (SELECT id FROM names)", {oldest});
+    database_.run("DELETE FROM scopes WHERE NOT EXISTS (SELECT 1 FROM uses WHERE scope = scopes.id)");
+    names_ -= removed;
+  });
+}
+
+}  // namespace antidrift

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "policyd/store/database.h"
+#include "policyd/store/event_log.h"
+#include "policyd/store/query_log.h"
+
+namespace antidrift {
+
+// Everything under state_dir. Enforcement needs only the event log: a database that cannot be used is reported,
+// and the methods that need it fail with the reason.
+class Store {
+ public:
+  explicit Store(const std::string& state_dir);
+
+  EventLog& events() { return *events_; }
+  QueryLog& queries();
+
+  // History and the planner, caught up with the event log.
+  Database& database();
+
+  // Takes lines that the event log has just written into history. If that fails, database() does it later.
+  void absorb(std::string_view lines);
+
+  void record_queries(std::span<const QueryRow> rows, int64_t dropped,
+                      const std::optional<std::string>& commitment_id);
+  void prune_queries(WallTime oldest);
+
+  std::vector<std::string> problems() const;
+
+ private:
+  void catch_up();
+
+  std::optional<Database> database_;
+  std::optional<QueryLog> queries_;
+  std::optional<EventLog> events_;
+  std::string history_problem_;
+  std::string query_problem_;
+};
+
+// The head of the event log as history last saw it, for checking the log while policyd is not running.
+chain::Head read_anchor(const std::string& state_dir);
+
+}  // namespace antidrift
