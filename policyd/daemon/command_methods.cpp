@@ -1,0 +1,87 @@
+#include "policyd/daemon/daemon.h"
+#include "policyd/daemon/methods.h"
+#include "policyd/firewall/break_glass.h"
+#include "policyd/protocol/commands.h"
+#include "policyd/system/account.h"
+
+namespace antidrift {
+namespace {
+
+constexpr int invalid_snapshots_to_lock = 3;
+constexpr Duration invalid_snapshot_memory = 10min;
+
+// Counts bad snapshots in a row, because a client that keeps sending them cannot be trusted with the commitment.
+class SnapshotGate {
+ public:
+  explicit SnapshotGate(Daemon& daemon) : daemon_(daemon) {}
+
+  std::string operator()(Peer& /*peer*/, json::Value params) {
+    try {
+      const Reply reply =
+          daemon_.execute(json::from_value<command::ApplyPolicy>(params, json::UnknownKeys::refuse));
+      invalid_ = 0;
+      return json::to_text(reply);
+    } catch (const Error& error) {
+      if (error.fault() != Fault::failed) count(error);
+      throw;
+    }
+  }
+
+ private:
+  void count(const Error& error) {
+    const Now now = daemon_.catch_up().now;
+    invalid_ = now.boot - last_ < invalid_snapshot_memory ? invalid_ + 1 : 1;
+    last_ = now.boot;
+    if (invalid_ <= invalid_snapshots_to_lock)
+      daemon_.guardian.record("policy_rejected", {{"error", printable(error.what())}}, now);
+    if (invalid_ < invalid_snapshots_to_lock || daemon_.guardian.state().runtime == RuntimeState::locked) return;
+    daemon_.execute(command::ForceLock{
+        "A program kept sending invalid policies. Stop it, then recover or review the commitment."});
+    invalid_ = 0;
+  }
+
+  Daemon& daemon_;
+  int invalid_ = 0;
+  Deadline last_;
+};
+
+Nothing take_report(Daemon& daemon, const Report& report) {
+  const Circumstances moment = daemon.catch_up();
+  if (report.type != ReportType::violation) {
+    daemon.screen_locked = report.type == ReportType::screen_locked;
+    return {};
+  }
+  if (report.commitment_id && report.commitment_id != daemon.guardian.snapshot().commitment_id) {
+    fail(Fault::stale, "the commitment {} is no longer running", quote(*report.commitment_id));
+  }
+  daemon.guardian.execute(report.violation, moment);
+  return {};
+}
+
+Reply request_override(Daemon& daemon, const OverrideParams& params) {
+  const std::string user = checked_line(params.requester_user, "the requester");
+  daemon.follow_break_glass();
+  if (daemon.guardian.state().glass) return {daemon.status()};
+  const GlassOutcome outcome = break_glass(daemon.appliance.options, user.empty() ? account_name(0) : user,
+                                           required_line(params.reason, "the reason"));
+  return daemon.execute(command::BreakGlass{outcome.request});
+}
+
+}  // namespace
+
+void add_command_methods(Daemon& daemon) {
+  Dispatcher& table = daemon.dispatcher;
+  const auto add_plain = [&](const auto&... methods) {
+    (table.add(methods, Access::changes, [&daemon](const Command& command) { return daemon.execute(command); }),
+     ...);
+  };
+  using namespace method;
+  add_plain(plan, lock, start, again, recover, allow, explore, end_expansion, cancel_wait, extend, method::pause,
+            resume, switch_task, finish, abandon, open_review, review, end_override);
+  table.add_json(apply_policy.name, Access::changes, SnapshotGate(daemon));
+  table.add(report_event, Access::changes, [&](const Report& report) { return take_report(daemon, report); });
+  table.add(method::request_override, Access::root,
+            [&](const OverrideParams& params) { return antidrift::request_override(daemon, params); });
+}
+
+}  // namespace antidrift

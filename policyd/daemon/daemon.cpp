@@ -1,0 +1,182 @@
+#include "policyd/daemon/daemon.h"
+
+#include "policyd/daemon/glass_records.h"
+#include "policyd/daemon/journal.h"
+#include "policyd/daemon/methods.h"
+#include "policyd/daemon/status_view.h"
+#include "policyd/protocol/client.h"
+#include "policyd/system/account.h"
+#include "policyd/system/calendar.h"
+#include "policyd/system/clock.h"
+#include "policyd/system/unique_id.h"
+
+namespace antidrift {
+namespace {
+
+std::vector<uid_t> uids_of(const std::vector<std::string>& users) {
+  std::vector<uid_t> uids;
+  uids.reserve(users.size());
+  for (const auto& user : users) uids.push_back(find_account(user).uid);
+  return uids;
+}
+
+}  // namespace
+
+Daemon::Daemon(Settings from_file, CompiledRuling compiled)
+    : settings(std::move(from_file)),
+      warnings(std::move(compiled.warnings)),
+      dispatcher(uids_of(settings.users)),
+      store(settings.state_dir),
+      appliance(settings, [this](const auto& counts, uint64_t dropped) { log_queries(counts, dropped); }),
+      // Nobody can come back from a pause while policyd is down, so one that ran over is not held against them.
+      guardian(std::move(compiled.ruling), store, appliance, boot_id(), circumstances(true),
+               running_glass(appliance.options), [this](const auto& events) { on_step(events); }),
+      logind_([this](bool sleeping) { on_sleep(sleeping); }) {
+  follow_break_glass();
+}
+
+void Daemon::run() {
+  add_command_methods(*this);
+  add_inquiry_methods(*this);
+  server.watch(alarm_.fd(), [this] { catch_up(); });
+  server.watch(news_.fd(), [this] {
+    news_.set({});
+    set_alarm();
+    publish_status();
+  });
+  server.watch(clocks_.fd(), [this] { catch_up(); });
+  server.watch(logind_.fd(), [this] { logind_.pump(); });
+  server.watch(appliance.firewall.fd(), [this] { on_firewall(); });
+  server.watch(appliance.resolver.fd(), [this] { on_resolver(); });
+  server.listen(settings.run_dir + "/" + socket_name,
+                {[this](const Peer& peer) { dispatcher.admit(peer); },
+                 [this](Peer& peer, std::string_view line) { return dispatcher.answer(peer, line); }});
+  catch_up();
+  journal(fmt::format("enforcing; the state is {}", name_of(guardian.state().effective())));
+  server.run();
+  appliance.resolver.sync();
+  guardian.record("daemon_stopped", {}, catch_up().now);
+}
+
+std::optional<OpenWindow> Daemon::open_window(const Now& now) const {
+  return next_open_window(settings.open_hours, now.wall, local_day(now.wall), local_time);
+}
+
+Circumstances Daemon::circumstances(bool away) const {
+  const Now now = current_time();
+  const auto window = open_window(now);
+  return {.now = now,
+          .local_day = local_day(now.wall).time_since_epoch().count(),
+          .away = away,
+          .open_hours_until = window && window->from <= now.wall ? std::optional(window->until) : std::nullopt,
+          .new_id = unique_id};
+}
+
+Circumstances Daemon::catch_up() {
+  const auto [slept, jumped] = clocks_.check();
+  Circumstances moment = circumstances(sleeping_ || screen_locked || slept > 0s);
+  const State& state = guardian.state();
+  if (!moment.away && state.runtime == RuntimeState::transition && state.deadline <= moment.now.boot) {
+    moment.away = logind_.screen_locked(dispatcher.users());
+  }
+  // The kernel's timers stop during sleep, and the snapshot names its end by the wall clock.
+  slept != 0s || jumped != 0s ? guardian.renew(moment) : guardian.advance(moment);
+  if (slept != 0s) guardian.record("woke", {{"slept_ms", slept.count()}}, moment.now);
+  if (jumped != 0s) guardian.record("clock_jumped", {{"by_ms", jumped.count()}}, moment.now);
+  if (moment.now.boot >= next_prune_) {
+    next_prune_ = moment.now.boot + std::min<Duration>(1h, settings.query_retention);
+    store.prune_queries(moment.now.wall - settings.query_retention);
+  }
+  set_alarm();
+  return moment;
+}
+
+void Daemon::set_alarm() {
+  const Now now = current_time();
+  Deadline next = std::min(next_prune_, guardian.next_deadline(now.boot).value_or(Deadline::max()));
+  if (const auto window = open_window(now)) {
+    next = std::min(next, now.boot + ((window->from > now.wall ? window->from : window->until) - now.wall));
+  }
+  alarm_.set(next);
+}
+
+Reply Daemon::execute(const Command& command) {
+  const Circumstances moment = catch_up();
+  const auto earlier = guardian.state().wait;
+  auto notes = guardian.execute(command, moment);
+  return {status(), std::move(notes), guardian.state().wait && guardian.state().wait != earlier};
+}
+
+Status Daemon::status() {
+  const FirewallStatus kernel = appliance.firewall.inspect();
+  Status status = status_of(guardian, kernel, current_time());
+  for (const auto& problems : {appliance.problems(kernel), guardian.problems(), store.problems()}) {
+    status.degraded.insert(status.degraded.end(), problems.begin(), problems.end());
+  }
+  status.warnings = warnings;
+  return status;
+}
+
+void Daemon::publish_status() {
+  server.publish("status", [this] { return json::to_text(status()); });
+}
+
+void Daemon::follow_break_glass() {
+  follow_glass_records(guardian, appliance.options, catch_up());
+}
+
+void Daemon::on_step(const std::vector<Event>& events) {
+  for (const auto& event : events) {
+    if (event.type == "override_ended") remove_glass_record(appliance.options, event);
+    if (event.type == "override_opened" || event.type == "override_ended") forget_dns_flows();
+  }
+  news_.set(Deadline());
+}
+
+void Daemon::on_firewall() {
+  const FirewallNews news = appliance.firewall.pump([this] {
+    follow_break_glass();
+    const auto& glass = guardian.state().glass;
+    return glass ? std::optional(glass->opening) : std::nullopt;
+  });
+  if (!news.failure.empty()) journal(news.failure);
+  for (const auto& warning : news.warnings) journal(warning);
+  if (news.network_changed) appliance.resolver.set_guests(appliance.firewall.guest_networks());
+  if (!news.connections.empty()) log_queries(news.connections, 0);
+  if (news.tampering) {
+    guardian.record("table_restored",
+                    {{"process", printable(news.tampering->process)},
+                     {"pid", int64_t{news.tampering->pid.value_or(0)}},
+                     {"restored", news.failure.empty()}},
+                    current_time());
+  }
+}
+
+void Daemon::on_resolver() {
+  for (const auto& [kind, detail] : appliance.resolver.pump()) {
+    if (kind == ResolverEvent::Kind::exited) {
+      journal("the resolver stopped: " + detail);
+      guardian.record("resolver_failed", {{"detail", printable(detail)}}, current_time());
+    } else {
+      publish_status();
+    }
+  }
+}
+
+void Daemon::on_sleep(bool sleeping) {
+  // Waking is handled while `sleeping_` still holds, so that a pause that ran over is no violation.
+  if (sleeping) guardian.record("sleeping", {}, catch_up().now);
+  sleeping_ = true;
+  if (!sleeping) guardian.renew(catch_up());
+  sleeping_ = sleeping;
+}
+
+void Daemon::log_queries(const std::vector<QueryCount>& counts, uint64_t dropped) {
+  QueryRows batch{.dropped = static_cast<int64_t>(dropped)};
+  batch.rows.reserve(counts.size());
+  for (const auto& count : counts) batch.rows.push_back(QueryLog::row_of(count));
+  store.record_queries(batch.rows, batch.dropped, appliance.commitment_id());
+  server.publish("queries", [&] { return json::to_text(batch); });
+}
+
+}  // namespace antidrift

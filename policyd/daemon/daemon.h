@@ -1,0 +1,67 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "policyd/daemon/alarm.h"
+#include "policyd/daemon/appliance.h"
+#include "policyd/daemon/clock_watch.h"
+#include "policyd/daemon/dispatcher.h"
+#include "policyd/daemon/guardian.h"
+#include "policyd/daemon/logind.h"
+#include "policyd/daemon/server.h"
+#include "policyd/protocol/status.h"
+#include "policyd/settings/ruling.h"
+
+namespace antidrift {
+
+// Holds policyd's parts, and passes what happens in the world to the guardian. The methods are in *_methods.cpp.
+class Daemon {
+  // Rings after a step, so that a command is answered first and a run of steps is published once.
+  Alarm news_;
+
+ public:
+  // On return the saved state is in force.
+  Daemon(Settings from_file, CompiledRuling compiled);
+
+  // Serves the socket until it is told to stop. The table stays.
+  void run();
+
+  // Brings the state up to the present, and describes that moment. Every request starts here.
+  Circumstances catch_up();
+
+  Reply execute(const Command& command);
+  Status status();
+
+  // Takes up what break-glass has recorded, which it does without asking policyd.
+  void follow_break_glass();
+
+  const Settings settings;
+  const std::vector<std::string> warnings;
+  Server server;
+  Dispatcher dispatcher;
+  Store store;
+  Appliance appliance;
+  Guardian guardian;
+  bool screen_locked = false;  // as a monitor last reported it
+
+ private:
+  Circumstances circumstances(bool away) const;
+  std::optional<OpenWindow> open_window(const Now& now) const;
+  void set_alarm();
+  void on_step(const std::vector<Event>& events);
+  void on_firewall();
+  void on_resolver();
+  void on_sleep(bool sleeping);
+  void log_queries(const std::vector<QueryCount>& counts, uint64_t dropped);
+  void publish_status();
+
+  Alarm alarm_;
+  ClockWatch clocks_;
+  Logind logind_;
+  bool sleeping_ = false;
+  Deadline next_prune_;
+};
+
+}  // namespace antidrift

@@ -1,0 +1,62 @@
+#include "policyd/daemon/dispatcher.h"
+
+#include "policyd/daemon/journal.h"
+#include "policyd/system/account.h"
+
+namespace antidrift {
+namespace {
+
+constexpr size_t max_remembered_answers = 32;
+
+}  // namespace
+
+void Dispatcher::add_json(std::string_view name, Access access, Handler handler) {
+  methods_.emplace(name, Entry{access, std::move(handler)});
+}
+
+void Dispatcher::admit(const Peer& peer) const {
+  if (peer.uid == 0 || std::ranges::count(users_, peer.uid) > 0) return;
+  fail(Fault::unauthorised, "the account {} may not use AntiDrift; root can add it to `users` under [daemon]",
+       account_name(peer.uid));
+}
+
+std::string Dispatcher::answer(Peer& peer, std::string_view line) {
+  Request request;
+  try {
+    decode_request(line, request);
+    if (request.sequence <= peer.sequence) {
+      fail(Fault::stale, "sequence {} is not above {}, the last on this connection", request.sequence,
+           peer.sequence);
+    }
+    peer.sequence = request.sequence;
+    return encode_result(request.request_id, run(peer, request));
+  } catch (const Error& error) {
+    return encode_error(request.request_id, error);
+  } catch (const std::exception& error) {
+    journal(fmt::format("{} failed: {}", request.method, error.what()));
+    return encode_error(request.request_id, Error(Fault::failed, error.what()));
+  }
+}
+
+std::string Dispatcher::run(Peer& peer, const Request& request) {
+  const auto method = methods_.find(request.method);
+  if (method == methods_.end()) fail(Fault::malformed, "there is no method {}", quote(request.method));
+  const auto& [access, handler] = method->second;
+  if (access == Access::root && peer.uid != 0)
+    fail(Fault::unauthorised, "{} needs root; run it with sudo", request.method);
+  const json::Document params(request.params.text);
+  if (access == Access::reads) return handler(peer, params.root());
+
+  // A double click, or a retry after a lost answer, gets the first answer again.
+  const size_t fingerprint = std::hash<std::string>()(request.method + request.params.text);
+  for (const auto& earlier : answered_) {
+    if (earlier.uid != peer.uid || earlier.request_id != request.request_id) continue;
+    if (earlier.fingerprint == fingerprint) return earlier.result;
+  }
+  std::string result = handler(peer, params.root());
+  answered_.push_back({peer.uid, request.request_id, fingerprint, result});
+  if (answered_.size() > max_remembered_answers) answered_.pop_front();
+  return result;
+}
+
+}  // namespace antidrift

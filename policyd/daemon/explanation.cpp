@@ -1,0 +1,131 @@
+#include "policyd/daemon/explanation.h"
+
+#include "policyd/daemon/daemon.h"
+
+namespace antidrift {
+namespace {
+
+// The bundle or file that a standing rule came from; empty if the configuration names it itself.
+std::string origin_of(const std::vector<ListEntry>& entries, const Rule& rule, const Bundles& bundles) {
+  std::vector<std::string> files;
+  for (const auto& entry : entries) {
+    if (!entry.rule) {
+      files.push_back(entry.text());
+    } else if (std::ranges::count(expand_bundles({&*entry.rule, 1}, bundles), rule) > 0) {
+      return entry.rule->bundle_rule() != nullptr ? entry.text() : "";
+    }
+  }
+  return join(files, " or ");
+}
+
+std::string origin_of(const Daemon& daemon, Ground ground, const Rule& rule) {
+  const Settings& settings = daemon.settings;
+  for (const auto& [which, entries] :
+       {std::pair(Ground::never_allow, &settings.never_allow), std::pair(Ground::guarded, &settings.guarded),
+        std::pair(Ground::always_allow, &settings.always_allow),
+        std::pair(Ground::reference, &settings.references)}) {
+    if (which == ground) return origin_of(*entries, rule, daemon.guardian.ruling().bundles);
+  }
+  const PolicySnapshot& snapshot = daemon.guardian.policy().snapshot();
+  auto rules =
+      ground == Ground::blocked ? snapshot.allowed_context.blocked_domains : snapshot.allowed_context.domains;
+  for (const auto& expansion : snapshot.expansions)
+    rules.insert(rules.end(), expansion.domains.begin(), expansion.domains.end());
+  const auto found = std::ranges::find(rules, rule);
+  return found == rules.end() || found->bundle.empty() ? "" : "@" + found->bundle;
+}
+
+std::string sentence_for(const Explanation& why, const State& state) {
+  const std::string rule =
+      (why.rule.empty() ? why.name : why.rule) + (why.bundle.empty() ? "" : " (from " + why.bundle + ")");
+  switch (why.ground) {
+    case Ground::never_allow:
+      return rule + " is in never_allow, which only root's configuration can change.";
+    case Ground::guarded:
+      return rule + " is guarded: naming it takes a reason and a wait.";
+    case Ground::blocked:
+      return "This commitment blocks " + rule + " until it ends.";
+    case Ground::unlisted:
+      return state.is_running() ? "No rule of this commitment covers it."
+                                : fmt::format("No commitment is running: the state is {}.", name_of(state.runtime));
+    case Ground::always_allow:
+      return rule + " is in always_allow.";
+    case Ground::baseline:
+      return "It is part of the baseline: the local network, time sync and the connectivity check.";
+    case Ground::reference:
+      return rule + " is in references, which Planning and Review allow.";
+    case Ground::commitment:
+      return "This commitment allows " + rule + ".";
+    case Ground::expansion:
+      return "An expansion allows " + rule + ".";
+    case Ground::open:
+      return "Everything that is not blocked by name is open.";
+    case Ground::alias:
+      return rule + ", which is allowed, leads to it.";
+    case Ground::break_glass:
+      break;
+  }
+  return "Break-glass is open.";
+}
+
+// Names and addresses hold nothing that a shell would act on, but for the brackets of IPv6.
+std::string command_for(const Explanation& why, const State& state) {
+  if (why.ground != Ground::unlisted && why.ground != Ground::guarded) return "";
+  const std::string target = why.name.find_first_of("[\\") == std::string::npos ? why.name : "'" + why.name + "'";
+  const std::string reason = why.ground == Ground::guarded ? R"( --reason "...")" : "";
+  if (state.is_running()) {
+    return fmt::format("{}antidrift allow {} for 20 min{}", state.session->pause ? "antidrift resume && " : "",
+                       target, reason);
+  }
+  return fmt::format(R"({}antidrift start "..." --for 45m --allow {}{})",
+                     state.review_pending() ? "antidrift review --outcome ... && " : "", target, reason);
+}
+
+std::optional<Deadline> last_deadline(const Policy& policy, GrantMask grants) {
+  std::optional<Deadline> last;
+  for (size_t i = 0; i < policy.grants().size(); ++i) {
+    const Grant& grant = policy.grants()[i];
+    if ((grants >> i & 1) == 0 || grant.kind == Grant::Kind::connectivity) continue;
+    if (!grant.deadline) return std::nullopt;
+    last = std::max(last, grant.deadline);
+  }
+  return last;
+}
+
+}  // namespace
+
+Explanation explain(Daemon& daemon, std::string_view typed) {
+  const Rule target = parse_target(typed);
+  if (target.bundle_rule() != nullptr)
+    invalid("{} is a bundle; ask about one site, or list it with `antidrift bundle`", target.text());
+  const Now now = daemon.catch_up().now;
+  const State& state = daemon.guardian.state();
+  const Policy& policy = daemon.guardian.policy();
+  Explanation why{.name = target.text()};
+
+  if (state.effective() == RuntimeState::admin_override) {
+    why.ground = Ground::break_glass;
+    why.until = now.wall_at(state.glass->opening.until);
+  } else if (const auto* named = target.name()) {
+    Aliases aliases;
+    for (const auto& alias : daemon.appliance.firewall.aliases()) aliases.add(alias.origin, alias.target);
+    const Verdict verdict = policy.judge(named->name, policy.live_grants(now.boot), aliases);
+    why.ground = verdict.ground;
+    if (!verdict.rule.is_root()) {
+      const Rule rule{NameRule{DomainName(verdict.rule), verdict.exact, named->unicode}};
+      why.rule = rule.text();
+      why.bundle = origin_of(daemon, verdict.ground, rule);
+    }
+    if (const auto end = last_deadline(policy, verdict.grants)) why.until = now.wall_at(*end);
+  } else {
+    const AddressFacts facts = daemon.appliance.firewall.describe(*target.address());
+    why.ground = facts.ground;
+    if (!facts.names.empty()) why.rule = facts.names.front().text();
+  }
+  why.verdict = passage_of(why.ground);
+  why.because = sentence_for(why, state);
+  why.command = command_for(why, state);
+  return why;
+}
+
+}  // namespace antidrift

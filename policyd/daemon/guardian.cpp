@@ -1,0 +1,213 @@
+#include "policyd/daemon/guardian.h"
+
+#include <algorithm>
+
+#include "policyd/daemon/journal.h"
+#include "policyd/system/unique_id.h"
+
+namespace antidrift {
+namespace {
+
+constexpr Duration retry_interval = 2s;
+constexpr size_t max_unlogged_events = 1000;
+constexpr size_t max_torn_bytes_kept = 1000;
+
+template <class... Kinds>
+bool is_one_of(const Command& command) {
+  return (std::holds_alternative<Kinds>(command) || ...);
+}
+
+// These go ahead on a full disk: they tighten, or they are the way out.
+bool needs_no_log(const Command& command) {
+  using namespace command;
+  return is_one_of<Lock, Finish, Abandon, EndExpansion, CancelWait, Violation, ForceLock, BreakGlass,
+                   EndBreakGlass>(command);
+}
+
+Event event_in(const State& state, std::string_view type, Event::Details details, const Now& now) {
+  return {type, std::move(details), now.wall,
+          state.session ? std::optional(state.session->commitment.id) : std::nullopt, state.effective()};
+}
+
+std::optional<Opening> opening_of(const State& state) {
+  return state.glass ? std::optional(state.glass->opening) : std::nullopt;
+}
+
+void append_step(Step& step, Step more) {
+  step.state = std::move(more.state);
+  std::ranges::move(more.events, std::back_inserter(step.events));
+}
+
+}  // namespace
+
+Guardian::Guardian(Ruling ruling, Store& store, Enforcer& enforcer, std::string boot_id,
+                   const Circumstances& circumstances, const std::optional<OverrideRequest>& glass,
+                   Listener listener)
+    : ruling_(std::move(ruling)),
+      store_(store),
+      enforcer_(enforcer),
+      boot_id_(std::move(boot_id)),
+      listener_(std::move(listener)) {
+  const auto& [saved, torn, damaged] = store_.events().recovery();
+  const Now& now = circumstances.now;
+  Step step{saved ? saved->state : State{.since = now}};
+  const bool rebooted = saved && saved->boot_id != boot_id_;
+  step.events.push_back(event_in(step.state, "daemon_started",
+                                 {{"version", std::string(ANTIDRIFT_VERSION)}, {"rebooted", rebooted}}, now));
+  if (!torn.empty()) {
+    step.events.push_back(event_in(step.state, "log_recovered",
+                                   {{"torn_bytes", static_cast<int64_t>(torn.size())},
+                                    {"torn", printable(torn.substr(0, max_torn_bytes_kept))}},
+                                   now));
+  }
+  if (rebooted) append_step(step, after_reboot(step.state, saved->at, ruling_, circumstances));
+  append_step(step, antidrift::advance(step.state, ruling_, circumstances));
+  if (glass && (!step.state.glass || step.state.glass->id != glass->id)) {
+    append_step(step, decide(step.state, command::BreakGlass{*glass}, ruling_, circumstances));
+    append_step(step, antidrift::advance(step.state, ruling_, circumstances));
+  }
+
+  const auto lock = [&](std::string reason) {
+    append_step(step, decide(step.state, command::ForceLock{std::move(reason)}, ruling_, circumstances));
+  };
+  log_damaged_ = damaged;
+  if (damaged) {
+    step.events.push_back(event_in(step.state, "log_damaged", {}, now));
+    lock("The end of the event log was changed or lost, so the state before the restart cannot be trusted.");
+  }
+  try {
+    expand_bundles(snapshot_of(step.state, ruling_), ruling_.bundles);
+  } catch (const Error& error) {
+    lock(fmt::format("The commitment cannot be restored: {}.", error.what()));
+  }
+  take(std::move(step), now, OnFailure::carry_on);
+  if (!apply_problem_.empty()) throw Error(Fault::failed, apply_problem_);
+}
+
+std::vector<std::string> Guardian::execute(const Command& command, const Circumstances& circumstances) {
+  advance(circumstances);
+  Step step = decide(state_, command, ruling_, circumstances);
+  append_step(step, antidrift::advance(step.state, ruling_, circumstances));
+  auto notes = std::move(step.notes);
+  take(std::move(step), circumstances.now, needs_no_log(command) ? OnFailure::carry_on : OnFailure::refuse);
+  return notes;
+}
+
+void Guardian::advance(const Circumstances& circumstances) {
+  take(antidrift::advance(state_, ruling_, circumstances), circumstances.now, OnFailure::carry_on);
+}
+
+void Guardian::renew(const Circumstances& circumstances) {
+  in_force_.reset();
+  advance(circumstances);
+}
+
+void Guardian::record(std::string_view type, Event::Details details, const Now& now) {
+  take({state_, {event_in(state_, type, std::move(details), now)}}, now, OnFailure::carry_on);
+}
+
+std::optional<Deadline> Guardian::next_deadline(Deadline now) const {
+  const auto next = antidrift::next_deadline(state_);
+  if (apply_problem_.empty() && log_problem_.empty()) return next;
+  return std::min(next.value_or(Deadline::max()), now + retry_interval);
+}
+
+void Guardian::take(Step step, const Now& now, OnFailure on_failure) {
+  const PolicySnapshot before = snapshot_;
+  const auto opening_before = opening_;
+  put_in_force(step, now, on_failure);
+  if (step.events.empty() && unlogged_.empty()) return;
+  try {
+    write_down(step, now, on_failure);
+  } catch (const Error&) {
+    in_force_.reset();  // so that the next step tries again, should this fail too
+    enforce(before, opening_before);
+    throw;
+  }
+  state_ = std::move(step.state);
+  listener_(step.events);
+}
+
+void Guardian::put_in_force(Step& step, const Now& now, OnFailure on_failure) {
+  const PolicySnapshot wanted = snapshot_of(step.state, ruling_);
+  const auto opening = opening_of(step.state);
+  if (wanted == in_force_ && opening == opening_) return;
+  PolicySnapshot stamped = wanted;
+  stamped.id = unique_id();
+  stamped.created_at = now.wall;
+  if (wanted.deadline) stamped.expires_at = now.wall_at(*wanted.deadline);
+
+  // A failure that goes on is logged once, not at every retry.
+  const bool retrying = !apply_problem_.empty() && step.events.empty();
+  const Event applying = event_in(step.state, "policy_applying", {{"snapshot", stamped}}, now);
+  if (!policy_) {
+    // At start-up the table comes first, and the log opens with the start.
+    step.events.push_back(applying);
+  } else if (!retrying) {
+    write_down({state_, {applying}}, now, on_failure);
+  }
+  try {
+    enforce(stamped, opening);
+  } catch (const std::runtime_error& error) {
+    const Event failed =
+        event_in(state_, "policy_failed", {{"id", stamped.id}, {"error", printable(error.what())}}, now);
+    journal(fmt::format("cannot apply the policy: {}", error.what()));
+    if (on_failure == OnFailure::refuse) {
+      write_down({state_, {failed}}, now, OnFailure::carry_on);
+      fail(Fault::failed, "the policy could not be applied, so nothing has changed: {}", error.what());
+    }
+    apply_problem_ = error.what();
+    in_force_.reset();
+    if (!retrying) step.events.push_back(failed);
+    return;
+  }
+  apply_problem_.clear();
+  in_force_ = wanted;
+  step.events.push_back(event_in(step.state, "policy_applied", {{"id", stamped.id}}, now));
+}
+
+void Guardian::enforce(const PolicySnapshot& snapshot, std::optional<Opening> opening) {
+  auto policy = std::make_shared<const Policy>(ruling_.standing, expand_bundles(snapshot, ruling_.bundles));
+  enforcer_.enforce(policy, opening);
+  policy_ = std::move(policy);
+  snapshot_ = snapshot;
+  opening_ = opening;
+}
+
+void Guardian::write_down(const Step& step, const Now& now, OnFailure on_failure) {
+  std::vector<Event> events = unlogged_;
+  events.insert(events.end(), step.events.begin(), step.events.end());
+  try {
+    const bool only_intent = unlogged_.empty() && events.size() == 1 && events[0].type == "policy_applying";
+    store_.absorb(only_intent ? store_.events().note(events[0])
+                              : store_.events().commit(events, {step.state, now, boot_id_}));
+  } catch (const std::system_error& error) {
+    if (log_problem_.empty()) journal(error.what());
+    log_problem_ = error.what();
+    if (on_failure == OnFailure::refuse) {
+      // Something to retry with, so that the problem clears when the disk does.
+      if (unlogged_.empty())
+        unlogged_.push_back(event_in(state_, "log_failed", {{"error", printable(error.what())}}, now));
+      fail(Fault::failed,
+           "this cannot be logged, so nothing has changed: {}. Free some space; break-glass works without the log",
+           error.what());
+    }
+    events.resize(std::min(events.size(), max_unlogged_events));
+    unlogged_ = std::move(events);
+    return;
+  }
+  unlogged_.clear();
+  log_problem_.clear();
+}
+
+std::vector<std::string> Guardian::problems() const {
+  std::vector<std::string> problems;
+  if (!apply_problem_.empty())
+    problems.push_back("The policy could not be applied, and the previous one is in force: " + apply_problem_);
+  if (!log_problem_.empty())
+    problems.push_back("The event log cannot be written, so nothing can be loosened: " + log_problem_);
+  if (log_damaged_) problems.emplace_back("The event log was damaged; `antidrift log verify` says where.");
+  return problems;
+}
+
+}  // namespace antidrift

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "policyd/core/machine.h"
+#include "policyd/daemon/enforcer.h"
+#include "policyd/store/store.h"
+
+namespace antidrift {
+
+// Owns the state. Every change goes one way: the core decides, the log records the intent, the enforcer applies it,
+// and the log records the result.
+class Guardian {
+ public:
+  // Told of each step once it is taken, with its events; of the first one, from the constructor.
+  using Listener = std::function<void(const std::vector<Event>&)>;
+
+  // Takes up the saved state and puts it in force, or throws. `glass` is a request that is waiting or open.
+  Guardian(Ruling ruling, Store& store, Enforcer& enforcer, std::string boot_id, const Circumstances& circumstances,
+           const std::optional<OverrideRequest>& glass, Listener listener);
+
+  const State& state() const { return state_; }
+  const Ruling& ruling() const { return ruling_; }
+  const Policy& policy() const { return *policy_; }
+  const PolicySnapshot& snapshot() const { return snapshot_; }
+
+  // Returns notes for the person. A command that loosens changes nothing unless it is both in force and logged.
+  std::vector<std::string> execute(const Command& command, const Circumstances& circumstances);
+
+  // Ends what has fallen due, and tries again whatever could not be applied or logged.
+  void advance(const Circumstances& circumstances);
+  std::optional<Deadline> next_deadline(Deadline now) const;
+
+  // Applies the policy afresh, because the kernel's timers have stood still.
+  void renew(const Circumstances& circumstances);
+
+  // Logs something that changes no state.
+  void record(std::string_view type, Event::Details details, const Now& now);
+
+  std::vector<std::string> problems() const;
+
+ private:
+  // What a failure does to a step. One that time or a fault forces, or that only tightens, stands all the same.
+  enum class OnFailure { refuse, carry_on };
+
+  void take(Step step, const Now& now, OnFailure on_failure);
+  void put_in_force(Step& step, const Now& now, OnFailure on_failure);
+  void write_down(const Step& step, const Now& now, OnFailure on_failure);
+  void enforce(const PolicySnapshot& snapshot, std::optional<Opening> opening);
+
+  Ruling ruling_;
+  Store& store_;
+  Enforcer& enforcer_;
+  std::string boot_id_;
+  Listener listener_;
+  State state_;
+  PolicySnapshot snapshot_;
+  std::optional<PolicySnapshot> in_force_;  // without its stamps; nothing if it has to be applied again
+  std::optional<Opening> opening_;
+  std::shared_ptr<const Policy> policy_;
+  std::vector<Event> unlogged_;
+  std::string apply_problem_;
+  std::string log_problem_;
+  bool log_damaged_ = false;
+};
+
+}  // namespace antidrift
