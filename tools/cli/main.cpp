@@ -1,0 +1,21 @@
+#include "tools/cli/verbs.h"
+
+int main(int argc, char** argv) {
+  using namespace antidrift::cli;
+  return run_command_line(argc, argv, [](Verb& root) {
+    add_status_verbs(root);
+    add_starting_verbs(root);
+    add_working_verbs(root);
+    add_query_verbs(root);
+    add_log_verbs(root);
+    add_break_glass_verbs(root);
+    add_try_verbs(root);
+    root.examples(R"(A working session:
+  antidrift start "Fix the parser" --for 45m --allow github.com
+  antidrift allow docs.rs for 20 min
+  antidrift finish
+  antidrift review --outcome completed
+
+Exit codes: 0 done, 1 refused or failed, 64 bad usage, 69 policyd is not running.)");
+  });
+}

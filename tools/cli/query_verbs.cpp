@@ -1,0 +1,120 @@
+#include <map>
+
+#include "policyd/protocol/queries.h"
+#include "policyd/protocol/status.h"
+#include "policyd/system/clock.h"
+#include "tools/cli/terminal.h"
+#include "tools/cli/verbs.h"
+
+namespace antidrift::cli {
+namespace {
+
+struct QueryArguments {
+  bool blocked = false;
+  bool follow = false;
+  std::optional<uint32_t> limit;
+  QueryFilter filter;
+};
+
+Table::Cell verdict_cell(Passage verdict) {
+  return {std::string(name_of(verdict)), verdict == Passage::allowed ? Tone::good : Tone::bad};
+}
+
+// Rows come newest first, and so do the sites.
+void print_by_site(const std::vector<QueryRow>& rows) {
+  constexpr size_t names_shown = 3;
+  struct Site {
+    QueryRow total;
+    std::vector<std::string> names;
+  };
+  std::vector<Site> sites;
+  std::map<std::pair<std::string, Passage>, size_t> places;
+  for (const auto& row : rows) {
+    const auto [place, is_new] = places.try_emplace({row.site, row.verdict}, sites.size());
+    if (is_new) sites.push_back({row});
+    Site& site = sites[place->second];
+    site.total.count += is_new ? 0 : row.count;
+    site.names.push_back(row.name);
+  }
+  const WallTime now = current_time().wall;
+  Table table;
+  table.add({{"LAST", Tone::faint},
+             {"VERDICT", Tone::faint},
+             {"COUNT", Tone::faint, true},
+             {"SITE", Tone::faint},
+             {"NAMES", Tone::faint}});
+  for (const auto& [total, names] : sites) {
+    std::string shown = join(std::span(names).first(std::min(names.size(), names_shown)), ", ");
+    if (names.size() > names_shown) shown += fmt::format(" and {} more", names.size() - names_shown);
+    table.add({{clock_text(total.last, now)},
+               verdict_cell(total.verdict),
+               {std::to_string(total.count), Tone::plain, true},
+               {total.site, Tone::strong},
+               {shown == total.site ? "" : shown, Tone::faint}});
+  }
+  sites.empty() ? Invocation::print_line("Nothing has been looked up.") : table.print();
+}
+
+void print_as_they_come(const std::vector<QueryRow>& rows) {
+  for (const auto& row : rows) {
+    const auto [verdict, tone, right] = verdict_cell(row.verdict);
+    fmt::print("{}  {}  {}{}\n", clock_text(row.last, row.last), toned(verdict, tone), printable(row.name),
+               row.count > 1 ? fmt::format("  x{}", row.count) : "");
+  }
+}
+
+void show_queries(Invocation& invocation, QueryArguments& arguments) {
+  QueryFilter& filter = arguments.filter;
+  if (arguments.blocked) filter.verdict = Passage::blocked;
+  filter.limit = arguments.limit.value_or(invocation.json ? 10'000 : 100);
+  Client& daemon = invocation.daemon();
+  const QueryRows found = daemon.call(method::get_queries, filter);
+  invocation.show_each(found.rows, print_by_site);
+  if (found.dropped > 0)
+    fmt::print(stderr, "{} came too fast to be logged by name.\n", counted(found.dropped, "look-up"));
+  if (!arguments.follow) return;
+
+  daemon.call(method::subscribe, {{"queries"}});
+  const std::string search = ascii_lower(trim(filter.search));
+  while (std::fflush(stdout) == 0) {
+    const auto news = daemon.next_notification({});
+    if (!news) continue;
+    auto rows = json::from_value<QueryRows>(news->data()).rows;
+    std::erase_if(rows, [&](const QueryRow& row) {
+      return row.verdict != filter.verdict.value_or(row.verdict) || row.name.find(search) == std::string::npos;
+    });
+    std::ranges::sort(rows, {}, &QueryRow::last);
+    invocation.show_each(rows, print_as_they_come);
+  }
+}
+
+void print_explanation(const Explanation& why) {
+  const auto [verdict, tone, right] = verdict_cell(why.verdict);
+  const std::string until = why.until ? " until " + clock_text(*why.until, current_time().wall) : "";
+  fmt::print("{} is {}{}. {}\n", toned(why.name, Tone::strong), toned(verdict, tone), until,
+             printable(why.because));
+  if (!why.command.empty()) fmt::print("To open it: {}\n", printable(why.command));
+}
+
+}  // namespace
+
+void add_query_verbs(Verb& root) {
+  Verb queries =
+      root.add("queries", "What was looked up, by site, newest first; and refused connections to bare addresses");
+  auto& arguments = queries.arguments<QueryArguments>();
+  queries.flag("--blocked", arguments.blocked, "Only what was refused")
+      .flag("-f,--follow", arguments.follow, "Go on printing as they come")
+      .take("-n,--limit", "N", arguments.limit, "How many names; 100 by default, or 10,000 with --json")
+      .take("--search", "TEXT", arguments.filter.search, "Only names with this in them")
+      .take("--commitment", "ID", arguments.filter.commitment_id, "Only during this commitment")
+      .run([&](Invocation& invocation) { show_queries(invocation, arguments); });
+
+  Verb why = root.add("why", "The rule that decides about a name, and the command that would allow it");
+  auto& params = why.arguments<WhyParams>();
+  why.take("name", "NAME", params.name, "A name, a link or an address", Need::required)
+      .run([&](Invocation& invocation) {
+        invocation.show(invocation.daemon().call(method::why, params), print_explanation);
+      });
+}
+
+}  // namespace antidrift::cli

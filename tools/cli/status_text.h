@@ -1,0 +1,15 @@
+#pragma once
+
+#include "policyd/protocol/status.h"
+#include "tools/cli/terminal.h"
+
+namespace antidrift::cli {
+
+void print_status(const Status& status);
+
+// `docs.rs until 14:05 (20m left)`
+std::string expansion_text(const ExpansionStatus& expansion, WallTime now);
+
+void add_context_fields(Table& table, const AllowedContext& context);
+
+}  // namespace antidrift::cli

@@ -1,0 +1,126 @@
+#include "tools/cli/verb.h"
+
+#include <sysexits.h>
+
+#include <CLI/CLI.hpp>
+#include <map>
+
+#include "policyd/core/duration.h"
+
+namespace antidrift::cli {
+
+struct Verb::Tree {
+  std::vector<std::shared_ptr<void>> arguments;
+  std::map<const CLI::App*, std::function<int(Invocation&)>> actions;
+};
+
+namespace {
+
+bool reads_as_duration(const std::string& text) {
+  try {
+    parse_duration(text);
+    return true;
+  } catch (const Error& error) {
+    return error.fault() != Fault::invalid;
+  }
+}
+
+// `--for 20 min` without quotes is two words. CLI11 wants them last first.
+std::vector<std::string> words_of(int argc, char** argv) {
+  constexpr int longest_length = 5;
+  std::vector<std::string> words;
+  for (int i = 1; i < argc; ++i) {
+    const bool is_length = !words.empty() && (words.back() == "--for" || words.back() == "--estimate");
+    words.emplace_back(argv[i]);
+    std::string joined = words.back();
+    for (int next = i + 1, end = std::min(argc, i + longest_length); is_length && next < end; ++next) {
+      joined.append(" ").append(argv[next]);
+      if (!reads_as_duration(joined)) continue;
+      words.back() = joined;
+      i = next;
+    }
+  }
+  std::ranges::reverse(words);
+  return words;
+}
+
+const CLI::App& chosen_verb(const CLI::App& app) {
+  const auto below = app.get_subcommands();
+  return below.empty() ? app : chosen_verb(*below.front());
+}
+
+std::string path_of(const CLI::App& verb) {
+  return verb.get_parent() == nullptr ? verb.get_name() : path_of(*verb.get_parent()) + " " + verb.get_name();
+}
+
+}  // namespace
+
+Verb Verb::add(const std::string& name, const std::string& summary) {
+  app_->require_subcommand(0, 1);
+  return {*tree_, *app_->add_subcommand(name, summary)->footer("")->group("Verbs")};
+}
+
+Verb& Verb::take_text(const std::string& name, const std::string& value_name, const std::string& help, Need need,
+                      bool many, std::function<void(const std::string&)> store) {
+  CLI::Option* option =
+      app_->add_option(name, CLI::callback_t([store = std::move(store)](const CLI::results_t& texts) {
+                         std::ranges::for_each(texts, store);
+                         return true;
+                       }),
+                       help);
+  option->type_name(value_name)->required(need == Need::required);
+  if (many) option->take_all();
+  if (many && !name.starts_with('-')) option->expected(1, CLI::detail::expected_max_vector_size);
+  return *this;
+}
+
+Verb& Verb::flag(const std::string& name, bool& into, const std::string& help) {
+  app_->add_flag(name, into, help);
+  return *this;
+}
+
+Verb& Verb::examples(const std::string& text) {
+  app_->footer(text);
+  return *this;
+}
+
+void Verb::keep(std::shared_ptr<void> arguments) {
+  tree_->arguments.push_back(std::move(arguments));
+}
+
+void Verb::set_action(std::function<int(Invocation&)> action) {
+  tree_->actions[app_] = std::move(action);
+}
+
+int run_command_line(int argc, char** argv, const std::function<void(Verb&)>& add_verbs) {
+  Verb::Tree tree;
+  Invocation invocation;
+  CLI::App app("Keeps this machine on the task you chose.", "antidrift");
+  app.fallthrough()->set_version_flag("--version", ANTIDRIFT_VERSION);
+  app.get_formatter()->column_width(28);
+  Verb root(tree, app);
+  root.flag("--json", invocation.json, "Print JSON, one object a line")
+      .take("--socket", "PATH", invocation.socket, "policyd's socket; else $ANTIDRIFT_SOCKET")
+      .take("--config", "FILE", invocation.config,
+            "For root's commands that work without policyd; else $ANTIDRIFT_CONFIG");
+  add_verbs(root);
+  try {
+    try {
+      app.parse(words_of(argc, argv));
+    } catch (const CLI::ParseError& error) {
+      if (error.get_exit_code() == 0) return app.exit(error);
+      invalid("{}. See `{} --help`", error.what(), path_of(chosen_verb(app)));
+    }
+    const CLI::App& verb = chosen_verb(app);
+    const auto action = tree.actions.find(&verb);
+    if (action != tree.actions.end()) return action->second(invocation);
+    fmt::print(stderr, "{}", app.help());
+    return EX_USAGE;
+  } catch (const Error& error) {
+    return invocation.report(error);
+  } catch (const std::exception& error) {
+    return invocation.report(Error(Fault::failed, error.what()));
+  }
+}
+
+}  // namespace antidrift::cli

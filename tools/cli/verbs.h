@@ -1,0 +1,16 @@
+#pragma once
+
+#include "tools/cli/verb.h"
+
+// Each adds the verbs of the file that is named like it.
+namespace antidrift::cli {
+
+void add_status_verbs(Verb& root);
+void add_starting_verbs(Verb& root);
+void add_working_verbs(Verb& root);
+void add_query_verbs(Verb& root);
+void add_log_verbs(Verb& root);
+void add_break_glass_verbs(Verb& root);
+void add_try_verbs(Verb& root);
+
+}  // namespace antidrift::cli
