@@ -1,2 +1,1 @@
-add_library(antidrift_supervisor INTERFACE)
-target_link_libraries(antidrift_supervisor INTERFACE antidrift_core)
+antidrift_library(antidrift_supervisor antidrift_channel Threads::Threads)

@@ -1,0 +1,1 @@
+antidrift_library(antidrift_channel antidrift_json antidrift_system)

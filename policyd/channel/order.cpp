@@ -1,0 +1,62 @@
+#include "policyd/channel/order.h"
+
+#include "policyd/channel/bytes.h"
+#include "policyd/channel/sealed_block.h"
+#include "policyd/json/snapshot_fields.h"
+
+namespace antidrift {
+
+void fields(auto& f, UpstreamRoute& route) {
+  // The root has no spelling as a site's name.
+  auto suffix = route.suffix.view().is_root() ? std::nullopt : std::optional(route.suffix);
+  f("suffix", suffix);
+  if (suffix && route.suffix != *suffix) route.suffix = *suffix;
+  f("servers", route.servers);
+}
+
+void fields(auto& f, UpstreamPlan& plan) {
+  f("routes", plan.routes);
+  f("search", plan.search);
+}
+
+namespace channel {
+
+void fields(auto& f, Order& order) {
+  f("snapshot", order.snapshot);
+  f("guests", order.guests);
+  f("plan", order.plan);
+  f("drop_cache", order.drop_cache);
+}
+
+bool send_order(Link& link, const Order& order) {
+  const std::string text = json::to_text(order);
+  std::string body;
+  put(body, text.size());
+  body += text;
+  for (const auto& [origin, target] : order.aliases) {
+    put_short(body, origin.view().wire());
+    put_short(body, target.view().wire());
+  }
+  const Descriptor body_file = seal(body);
+  const Descriptor names_file = order.names ? seal(order.names->bytes()) : Descriptor();
+  const std::array files{body_file.get(), names_file.get()};
+  return link.send("order", Wait::no, std::span(files).first(names_file ? 2 : 1));
+}
+
+Order read_order(const Message& message) {
+  const MappedBlock body = map_sealed(message.files.at(0));
+  Reader in(body.bytes);
+  auto order = json::from_text<Order>(in.bytes(in.get<size_t>()));
+  while (!in.done()) {
+    const NameView origin = in.name();
+    order.aliases.emplace_back(origin, in.name());
+  }
+  if (message.files.size() > 1) {
+    const MappedBlock names = map_sealed(message.files[1]);
+    order.names.emplace(names.bytes, names.owner);
+  }
+  return order;
+}
+
+}  // namespace channel
+}  // namespace antidrift

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "policyd/channel/link.h"
+#include "policyd/core/name_index.h"
+#include "policyd/core/snapshot.h"
+#include "policyd/core/upstream.h"
+
+namespace antidrift::channel {
+
+// What policyd tells the resolver; whatever is left out stays as it is. The resolver reports its counts so far,
+// carries the order out, and confirms it. The first order has everything.
+struct Order {
+  std::optional<NameIndex> names;  // of the standing rules; comes only with a snapshot
+  std::optional<PolicySnapshot> snapshot;
+  std::optional<std::vector<Network>> guests;
+  std::optional<UpstreamPlan> plan;
+  std::vector<std::pair<DomainName, DomainName>> aliases;  // origin and target
+  bool drop_cache = false;
+};
+
+// An order of any size travels as sealed memory, so sending never waits for the resolver.
+bool send_order(Link& link, const Order& order);
+Order read_order(const Message& message);
+
+}  // namespace antidrift::channel

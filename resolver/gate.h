@@ -1,0 +1,25 @@
+#pragma once
+
+#include "policyd/core/fact.h"
+#include "policyd/core/policy.h"
+
+namespace antidrift::resolver {
+
+// The policy, and the aliases that answers have added to it.
+class Gate {
+ public:
+  void set_policy(std::optional<NameIndex> names, PolicySnapshot snapshot);
+  void add_alias(NameView origin, NameView target);
+
+  // It reads the deadlines itself, so that permissions end on time without a word from policyd.
+  // The verdict borrows from `name` and from the aliases.
+  Verdict judge(NameView name, Deadline now) const;
+
+ private:
+  std::shared_ptr<const StandingRules> standing_;
+  std::optional<Policy> policy_;
+  Aliases aliases_;
+  Aliases below_;  // for each ancestor of an alias, that alias
+};
+
+}  // namespace antidrift::resolver

@@ -1,0 +1,165 @@
+#include "resolver/responder.h"
+
+#include "resolver/special_names.h"
+
+namespace antidrift::resolver {
+namespace {
+
+constexpr ExtendedError no_upstream{ExtendedError::Code::no_reachable_authority,
+                                    "AntiDrift: no upstream server gave an answer"};
+constexpr ExtendedError not_opened{ExtendedError::Code::other, "AntiDrift: the firewall did not open the address"};
+constexpr ExtendedError overloaded{ExtendedError::Code::other, "AntiDrift: too many look-ups at once"};
+
+std::string_view reason_for(Ground ground) {
+  switch (ground) {
+    case Ground::never_allow:
+      return "AntiDrift: never allowed";
+    case Ground::guarded:
+      return "AntiDrift: a guarded site";
+    case Ground::blocked:
+      return "AntiDrift: blocked by this commitment";
+    default:
+      return "AntiDrift: not allowed now";
+  }
+}
+
+// A validating client walks the keys from the root down to an allowed name. They lead to no address.
+bool asks_for_keys(Question question) {
+  return question.type() == Type::ds || question.type() == Type::dnskey;
+}
+
+bool is_answerable(Question question, const Verdict& verdict) {
+  return verdict.allowed() || (asks_for_keys(question) && (verdict.above_allowed || question.name().labels() <= 1));
+}
+
+size_t size_limit(const Query& query, const Client& client) {
+  return client.connection != 0 ? max_packet_size : query.udp_size();
+}
+
+}  // namespace
+
+Responder::Lookup::Lookup(Responder& owner, uint64_t id, Question asked)
+    : ticket(id), key(asked.key()), timer(owner.loop_, [&owner, this] { owner.on_timer(*this); }) {}
+
+Responder::Responder(EventLoop& loop, Gate& gate, QueryCounter& counter, Descriptor fact_socket)
+    : loop_(loop),
+      gate_(gate),
+      counter_(counter),
+      forwarder_(loop,
+                 [this](uint64_t ticket, std::optional<Finding> finding) {
+                   on_upstream(lookups_.at(ticket), std::move(finding));
+                 }),
+      reporter_(loop, std::move(fact_socket), [this](uint64_t ticket, std::optional<uint64_t> reported) {
+        const auto found = lookups_.find(ticket);
+        if (found != lookups_.end())
+          reported ? succeed(found->second, reported) : give_up(found->second, not_opened);
+      }) {}
+
+bool Responder::handle(std::string_view packet, const Client& client) {
+  if (!Query::is_query(packet)) return false;
+  const Query query(packet);
+  if (const auto reply = reply_at_once(query, client)) {
+    client.listener->send(client, *reply);
+    return true;
+  }
+  while (lookups_.size() >= max_lookups || waiters_ >= max_waiters) give_up(lookups_.begin()->second, overloaded);
+  Lookup& lookup = look_up(query.question());
+  if (lookup.waiters.empty() && !lookup.finding) lookup.timer.set(stale_after);
+  lookup.waiters.push_back({query, client});
+  ++waiters_;
+  return true;
+}
+
+std::optional<std::string_view> Responder::reply_at_once(const Query& query, const Client& client) {
+  if (query.problem() != Rcode::ok) return writer_.error(query, query.problem());
+  if (const auto reply = answer_special_name(query, writer_)) return reply;
+
+  const Question question = query.question();
+  const Verdict verdict = gate_.judge(question.name(), loop_.now().boot);
+  if (!is_answerable(question, verdict)) return denial(query, verdict);
+  if (!asks_for_keys(question)) counter_.count(question.name(), verdict);
+
+  const Cache::Hit hit = cache_.find(question, loop_.now().boot, reporter_.weight());
+  if (hit.answer == nullptr) return std::nullopt;
+  if (hit.wants_refresh && lookups_.size() < max_lookups / 2) look_up(question);
+  return writer_.answer(query, *hit.answer, hit.age, size_limit(query, client));
+}
+
+// To a cache in front, NXDOMAIN would also deny the allowed names below this one (RFC 8020).
+std::string_view Responder::denial(const Query& query, const Verdict& verdict) {
+  counter_.count(query.question().name(), verdict);
+  return writer_.nothing(query, verdict.above_allowed ? Rcode::ok : Rcode::nxdomain,
+                         ExtendedError{ExtendedError::Code::blocked, reason_for(verdict.ground)});
+}
+
+Responder::Lookup& Responder::look_up(Question question) {
+  if (const auto found = by_question_.find(question.key()); found != by_question_.end()) return *found->second;
+  const uint64_t ticket = ++last_ticket_;
+  Lookup& lookup = lookups_.try_emplace(lookups_.end(), ticket, *this, ticket, question)->second;
+  by_question_.emplace(lookup.key, &lookup);
+  forwarder_.ask(ticket, lookup.question());
+  return lookup;
+}
+
+void Responder::on_upstream(Lookup& lookup, std::optional<Finding> finding) {
+  if (!finding && !lookup.waiters.empty()) finding = cache_.find_stale(lookup.question(), loop_.now().boot);
+  finding ? report(lookup, std::move(*finding)) : give_up(lookup, no_upstream);
+}
+
+void Responder::on_timer(Lookup& lookup) {
+  if (lookup.finding) return give_up(lookup, not_opened);
+  if (auto stale = cache_.find_stale(lookup.question(), loop_.now().boot)) {
+    forwarder_.forget(lookup.ticket);
+    lookup.outran_upstream = true;
+    report(lookup, std::move(*stale));
+  }
+}
+
+void Responder::report(Lookup& lookup, Finding finding) {
+  lookup.finding = std::move(finding);
+  if (!lookup.finding->has_fact()) return succeed(lookup, std::nullopt);
+  reporter_.report(lookup.ticket, lookup.finding->fact);
+  lookup.timer.set(firewall_limit);
+}
+
+void Responder::succeed(Lookup& lookup, std::optional<uint64_t> reported) {
+  Finding finding = std::move(*lookup.finding);
+  for (const DomainName& alias : finding.fact.aliases) gate_.add_alias(finding.fact.name, alias);
+  const std::string key = lookup.key;
+  const bool cacheable = lookup.cacheable;
+  const bool try_again = lookup.outran_upstream;
+  end(lookup, [&](const Waiter& waiter) {
+    return writer_.answer(waiter.query, finding.answer, 0, size_limit(waiter.query, waiter.client));
+  });
+  if (cacheable) cache_.store(Question(key), std::move(finding.answer), loop_.now().boot, reported);
+  if (try_again) look_up(Question(key));  // or an upstream that is always slow would never be heard
+}
+
+void Responder::give_up(Lookup& lookup, const ExtendedError& error) {
+  lookup.finding ? reporter_.forget(lookup.ticket) : forwarder_.forget(lookup.ticket);
+  end(lookup, [&](const Waiter& waiter) { return writer_.error(waiter.query, Rcode::servfail, error); });
+}
+
+// The permission may have ended while the answer was on its way.
+void Responder::end(Lookup& lookup, const std::function<std::string_view(const Waiter&)>& reply_to) {
+  const Verdict verdict = gate_.judge(lookup.question().name(), loop_.now().boot);
+  const bool answerable = is_answerable(lookup.question(), verdict);
+  for (const Waiter& waiter : lookup.waiters) {
+    waiter.client.listener->send(waiter.client, answerable ? reply_to(waiter) : denial(waiter.query, verdict));
+  }
+  waiters_ -= lookup.waiters.size();
+  by_question_.erase(lookup.key);
+  lookups_.erase(uint64_t{lookup.ticket});
+}
+
+void Responder::settle() {
+  forwarder_.settle();
+  reporter_.flush();
+}
+
+void Responder::drop_cache() {
+  cache_.clear();
+  for (auto& [ticket, lookup] : lookups_) lookup.cacheable = false;
+}
+
+}  // namespace antidrift::resolver

@@ -1,0 +1,69 @@
+#include "resolver/service.h"
+
+#include "resolver/tcp_listener.h"
+#include "resolver/udp_listener.h"
+
+namespace antidrift::resolver {
+
+Service::Service(Descriptor control, Descriptor facts, std::vector<Descriptor> sockets)
+    : control_(std::move(control)),
+      counter_(loop_, control_),
+      responder_(loop_, gate_, counter_, std::move(facts)),
+      watch_(loop_, control_.fd(), [this](uint32_t) { take_order(channel::Wait::no); }) {
+  const auto handler = [this](std::string_view packet, const Client& client) {
+    return responder_.handle(packet, client);
+  };
+  for (Descriptor& socket : sockets) {
+    int type = 0;
+    socklen_t size = sizeof type;
+    checked(getsockopt(socket.get(), SOL_SOCKET, SO_TYPE, &type, &size), "use a socket from policyd");
+    if (type == SOCK_STREAM) {
+      listeners_.push_back(std::make_unique<TcpListener>(loop_, std::move(socket), admission_, handler));
+    } else {
+      listeners_.push_back(std::make_unique<UdpListener>(loop_, std::move(socket), admission_, handler));
+    }
+  }
+}
+
+void Service::run() {
+  take_order(channel::Wait::yes);  // no query is read before there is a policy
+  while (!closed_) {
+    loop_.turn();
+    flush_replies();  // first, since a TCP connection may then start look-ups that it had held back
+    responder_.settle();
+    flush_replies();
+    report_failures();
+  }
+}
+
+void Service::take_order(channel::Wait wait) {
+  const channel::Message message = control_.receive(wait);
+  closed_ = message.closed;
+  if (message.bytes.empty()) return;
+  flush_replies();
+  counter_.flush(channel::Wait::yes);
+  carry_out(channel::read_order(message));
+  report_failures();
+  control_.send(channel::confirmation_report(), channel::Wait::yes);
+}
+
+void Service::carry_out(channel::Order order) {
+  if (order.snapshot) gate_.set_policy(std::move(order.names), std::move(*order.snapshot));
+  if (order.guests) admission_.guests = std::move(*order.guests);
+  if (order.plan) responder_.forwarder().set_routes(order.plan->routes);
+  if (order.plan || order.drop_cache) responder_.drop_cache();
+  for (const auto& [origin, target] : order.aliases) gate_.add_alias(origin, target);
+}
+
+void Service::flush_replies() {
+  for (const auto& listener : listeners_) listener->flush();
+}
+
+void Service::report_failures() {
+  channel::Failures failures = responder_.forwarder().failures();
+  if (failures != failures_ && control_.send(channel::failures_report(failures), channel::Wait::no)) {
+    failures_ = std::move(failures);
+  }
+}
+
+}  // namespace antidrift::resolver
