@@ -43,13 +43,17 @@ struct Start {
   std::vector<std::string> commands;
   ViolationActions actions;
   std::string reason;
-  Defaults defaults;
+  std::optional<std::string> template_name;
+  std::optional<std::string> project;
+  std::optional<int64_t> task_id;
+  Defaults defaults;  // policyd looks them up from those three
 };
 
 struct Again {
   std::optional<Length> timebox;
   std::string reason;
-  std::optional<Commitment> commitment;  // else the last one
+  std::optional<std::string> commitment_id;  // else the last one
+  std::optional<Commitment> commitment;      // policyd looks it up from that
 };
 
 struct Recover {};

@@ -22,11 +22,15 @@ void fields(auto& f, Start& start) {
   f("commands", start.commands);
   f("violation_actions", start.actions);
   f("reason", start.reason);
+  f("template", start.template_name);
+  f("project", start.project);
+  f("task", start.task_id);
 }
 
 void fields(auto& f, Again& again) {
   f("for", again.timebox);
   f("reason", again.reason);
+  f("commitment_id", again.commitment_id);
 }
 
 void fields(auto& f, Allow& allow) {

@@ -94,7 +94,37 @@ struct Explanation {
   }
 };
 
+// Names of one site that were refused in the last quarter of an hour, and still would be.
+struct BlockedSite {
+  std::string site;  // what to put in an Allow, or in a template
+  std::vector<std::string> names;
+  int64_t count = 0;
+  WallTime last;
+  std::string after;                 // the allowed site that was asked for just before, which probably needs it
+  std::string bundle;                // one that has it, with its @
+  Ground ground = Ground::unlisted;  // `guarded` takes a reason; `never_allow` and `blocked` cannot be opened
+  bool chatter = false;              // a browser's or the system's own background traffic
+
+  friend void fields(auto& f, BlockedSite& blocked) {
+    f("site", blocked.site);
+    f("names", blocked.names);
+    f("count", blocked.count);
+    f("last_seen", blocked.last);
+    f("after", blocked.after);
+    f("bundle", blocked.bundle);
+    f("ground", blocked.ground);
+    f("chatter", blocked.chatter);
+  }
+};
+
+struct BlockedSites {
+  std::vector<BlockedSite> sites;  // those with `after` first, chatter last, and newest first among each
+
+  friend void fields(auto& f, BlockedSites& blocked) { f("sites", blocked.sites); }
+};
+
 namespace method {
+inline constexpr Method<Nothing, BlockedSites> get_blocked{"GetBlocked"};
 inline constexpr Method<QueryFilter, QueryRows> get_queries{"GetQueries"};
 inline constexpr Method<WhyParams, Explanation> why{"Why"};
 }  // namespace method

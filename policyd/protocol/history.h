@@ -1,0 +1,183 @@
+#pragma once
+
+#include "policyd/protocol/planner.h"
+
+namespace antidrift {
+
+struct SessionSummary {
+  Commitment commitment;
+  SessionRecord record;
+  std::string project;
+  Duration worked{0};  // in Active, so without pauses
+  int64_t drifts = 0;
+  int64_t expansions = 0;
+
+  friend void fields(auto& f, SessionSummary& session) {
+    f("commitment", session.commitment);
+    f("record", session.record);
+    f("project", session.project);
+    f("worked_ms", session.worked);
+    f("drifts", session.drifts);
+    f("expansions", session.expansions);
+  }
+};
+
+// Newest first.
+struct SessionFilter {
+  std::optional<Day> day;
+  std::optional<int64_t> task_id;
+  bool repeatable = false;  // only the latest of each next action, and no open hours
+  uint32_t limit = 20;
+  uint32_t offset = 0;
+
+  friend void fields(auto& f, SessionFilter& filter) {
+    f("day", filter.day);
+    f("task", filter.task_id);
+    f("repeatable", filter.repeatable);
+    f("limit", filter.limit);
+    f("offset", filter.offset);
+  }
+};
+
+// One moment of a commitment's timeline.
+struct Mark {
+  WallTime at;
+  std::string kind;  // drift, site, guarded, app, explore, pause, resume, extension, stop or recovery
+  std::string subject;
+  std::string reason;
+  Duration length{0};
+
+  friend void fields(auto& f, Mark& mark) {
+    f("at", mark.at);
+    f("kind", mark.kind);
+    f("subject", mark.subject);
+    f("reason", mark.reason);
+    f("length_ms", mark.length);
+  }
+};
+
+// To take it up, send whichever edit it has to SaveTemplate or SaveProject.
+struct Suggestion {
+  std::string text;  // with the count that it rests on
+  std::string rule;
+  std::optional<TemplateEdit> template_edit;
+  std::optional<ProjectEdit> project_edit;
+
+  friend void fields(auto& f, Suggestion& suggestion) {
+    f("text", suggestion.text);
+    f("rule", suggestion.rule);
+    f("template_edit", suggestion.template_edit);
+    f("project_edit", suggestion.project_edit);
+  }
+};
+
+struct NextTask {
+  Task task;
+  std::string because;
+
+  friend void fields(auto& f, NextTask& next) {
+    f("task", next.task);
+    f("because", next.because);
+  }
+};
+
+struct SessionParams {
+  std::optional<std::string> commitment_id;  // else the current one, else the latest
+
+  friend void fields(auto& f, SessionParams& params) { f("commitment_id", params.commitment_id); }
+};
+
+struct SessionDetail {
+  SessionSummary summary;
+  std::vector<Mark> timeline;
+  std::vector<Suggestion> suggestions;
+  std::optional<NextTask> next;
+
+  friend void fields(auto& f, SessionDetail& detail) {
+    fields(f, detail.summary);
+    f("timeline", detail.timeline);
+    f("suggestions", detail.suggestions);
+    f("next", detail.next);
+  }
+};
+
+struct ProjectTime {
+  std::string project;  // empty for work outside any
+  Duration worked{0};
+  std::vector<Duration> hours;  // by the local hour, 0 to 23, when one day is asked for
+
+  friend void fields(auto& f, ProjectTime& time) {
+    f("project", time.project);
+    f("worked_ms", time.worked);
+    f("hours_ms", time.hours);
+  }
+};
+
+// Rest has its own figure, and adds to no other.
+struct DayReport {
+  Day day;
+  std::vector<ProjectTime> projects;  // longest first
+  ProjectTime rest;
+  std::array<int64_t, 4> outcomes{};  // by Outcome
+  int64_t drifts = 0;
+  int64_t expansions = 0;
+
+  friend void fields(auto& f, DayReport& report) {
+    f("day", report.day);
+    f("projects", report.projects);
+    f("rest", report.rest);
+    for (size_t i = 0; i < report.outcomes.size(); ++i) f(name_of(Outcome(i)), report.outcomes[i]);
+    f("drifts", report.drifts);
+    f("expansions", report.expansions);
+  }
+};
+
+struct HistoryRange {
+  static constexpr uint32_t max_days = 1100;
+
+  std::optional<std::string> until;  // the last day, as typed; today by default
+  uint32_t days = 7;
+
+  friend void fields(auto& f, HistoryRange& range) {
+    f("until", range.until);
+    f("days", range.days);
+  }
+};
+
+enum class ExportFormat { csv, json };
+constexpr auto enum_names(ExportFormat /*tag*/) {
+  return std::to_array<std::string_view>({"csv", "json"});
+}
+
+struct ExportParams {
+  ExportFormat format = ExportFormat::csv;
+
+  friend void fields(auto& f, ExportParams& params) { f("format", params.format); }
+};
+
+// One kind of data that is kept on this machine.
+struct Collected {
+  std::string what;
+  std::string detail;
+  std::string kept;  // for how long
+  std::string path;
+  int64_t records = 0;
+
+  friend void fields(auto& f, Collected& kind) {
+    f("what", kind.what);
+    f("detail", kind.detail);
+    f("kept", kind.kept);
+    f("path", kind.path);
+    f("records", kind.records);
+  }
+};
+
+namespace method {
+inline constexpr Method<SessionFilter, Listing<SessionSummary>> list_sessions{"ListSessions"};
+inline constexpr Method<SessionParams, SessionDetail> get_session{"GetSession"};
+inline constexpr Method<HistoryRange, Listing<DayReport>> get_history{"GetHistory"};  // oldest first
+inline constexpr Method<ExportParams, FileText> export_history{"ExportHistory"};
+inline constexpr Method<Nothing, Listing<Collected>> list_collected{"ListCollected"};
+}  // namespace method
+
+}  // namespace antidrift

@@ -1,0 +1,294 @@
+#pragma once
+
+#include "policyd/core/plan.h"
+#include "policyd/protocol/commands.h"
+
+// The planner's methods. In an edit, a key that is left out stays as it is, and an empty string clears it.
+// Each change, and each outcome written back to a task, is announced on the topic `planner`.
+namespace antidrift {
+
+void fields(auto& f, Project& project) {
+  f("id", project.id);
+  f("name", project.name);
+  f("allowed_context", project.context);
+  f("notes", project.notes);
+  f("archived", project.archived);
+  f("open_tasks", project.open_tasks);
+}
+
+void fields(auto& f, Task& task) {
+  f("id", task.id);
+  f("title", task.title);
+  f("next_action", task.next_action);
+  f("project_id", task.project_id);
+  f("project", task.project);
+  f("template", task.template_name);
+  f("estimate_ms", task.estimate);
+  f("energy", task.energy);
+  f("priority", task.priority);
+  f("due", task.due);
+  f("repeat", task.repeat);
+  f("notes", task.notes);
+  f("created", task.created);
+  f("done", task.done);
+  f("last_outcome", task.last_outcome);
+  f("open", task.open);
+  f("next_due", task.next_due);
+  f("worked_ms", task.worked);
+}
+
+void fields(auto& f, Template& kind) {
+  f("name", kind.name);
+  f("description", kind.description);
+  f("timebox_ms", kind.timebox);
+  f("level", kind.level);
+  f("allowed_context", kind.context);
+  f("rest", kind.rest);
+  f("shipped", kind.shipped);
+  f("edited", kind.edited);
+}
+
+void fields(auto& f, Note& note) {
+  f("id", note.id);
+  f("text", note.text);
+  f("updated_at", note.updated_at);
+}
+
+template <class Item>
+struct Listing {
+  std::vector<Item> items;
+  int64_t total = 0;  // before any limit
+
+  friend void fields(auto& f, Listing& listing) {
+    f("items", listing.items);
+    f("total", listing.total);
+  }
+};
+
+struct ById {
+  int64_t id = 0;
+
+  friend void fields(auto& f, ById& params) { f.required("id", params.id); }
+};
+
+struct ByName {
+  std::string name;
+
+  friend void fields(auto& f, ByName& params) { f.required("name", params.name); }
+};
+
+// Entries are as typed. The lists are added to what is there, after `clear` or `remove` has had its turn.
+struct ContextEdit {
+  bool clear = false;
+  std::vector<std::string> remove;  // from whichever list has it
+  std::vector<std::string> allow;
+  std::vector<std::string> block;
+  std::vector<std::string> apps;
+  std::vector<std::string> repos;
+
+  void add_to(auto& f) {
+    f("clear", clear);
+    f("remove", remove);
+    f("allow", allow);
+    f("block", block);
+    f("apps", apps);
+    f("repos", repos);
+  }
+};
+
+// Whether a save may make a new record under that name, change the one that has it, or both.
+enum class SaveMode { either, create, update };
+constexpr auto enum_names(SaveMode /*tag*/) {
+  return std::to_array<std::string_view>({"either", "create", "update"});
+}
+
+struct ProjectEdit {
+  std::string name;
+  SaveMode mode = SaveMode::either;
+  std::optional<std::string> new_name;
+  std::optional<std::string> notes;
+  std::optional<bool> archived;
+  ContextEdit context;
+
+  friend void fields(auto& f, ProjectEdit& edit) {
+    f.required("name", edit.name);
+    f("mode", edit.mode);
+    f("new_name", edit.new_name);
+    f("notes", edit.notes);
+    f("archived", edit.archived);
+    edit.context.add_to(f);
+  }
+};
+
+struct TemplateEdit {
+  std::string name;
+  SaveMode mode = SaveMode::either;
+  std::optional<std::string> description;
+  std::optional<Length> timebox;
+  std::optional<Level> level;
+  std::optional<bool> rest;
+  ContextEdit context;
+
+  friend void fields(auto& f, TemplateEdit& edit) {
+    f.required("name", edit.name);
+    f("mode", edit.mode);
+    f("description", edit.description);
+    f("for", edit.timebox);
+    f("level", edit.level);
+    f("rest", edit.rest);
+    edit.context.add_to(f);
+  }
+};
+
+// Values are as typed: "45m", "low", "A", "friday", "mon,thu". Without an id it makes a new task.
+struct TaskEdit {
+  std::optional<int64_t> id;
+  std::optional<std::string> title;
+  std::optional<std::string> next_action;
+  std::optional<std::string> project;  // by name; made if there is none
+  std::optional<std::string> template_name;
+  std::optional<std::string> estimate;
+  std::optional<std::string> energy;
+  std::optional<std::string> priority;
+  std::optional<std::string> due;
+  std::optional<std::string> repeat;
+  std::optional<std::string> notes;
+  std::optional<bool> done;
+
+  friend void fields(auto& f, TaskEdit& edit) {
+    f("id", edit.id);
+    f("title", edit.title);
+    f("next_action", edit.next_action);
+    f("project", edit.project);
+    f("template", edit.template_name);
+    f("estimate", edit.estimate);
+    f("energy", edit.energy);
+    f("priority", edit.priority);
+    f("due", edit.due);
+    f("repeat", edit.repeat);
+    f("notes", edit.notes);
+    f("done", edit.done);
+  }
+};
+
+enum class TaskState { open, done, recurring, all };
+constexpr auto enum_names(TaskState /*tag*/) {
+  return std::to_array<std::string_view>({"open", "done", "recurring", "all"});
+}
+
+// Open tasks come in the order in which to do them: due, then by priority, then begun, then oldest.
+struct TaskFilter {
+  TaskState state = TaskState::open;
+  std::string project;
+  std::string search;
+  std::optional<Energy> energy;  // at most
+  uint32_t limit = 100;
+  uint32_t offset = 0;
+
+  friend void fields(auto& f, TaskFilter& filter) {
+    f("state", filter.state);
+    f("project", filter.project);
+    f("search", filter.search);
+    f("energy", filter.energy);
+    f("limit", filter.limit);
+    f("offset", filter.offset);
+  }
+};
+
+struct NoteEdit {
+  std::optional<int64_t> id;
+  std::string text;
+
+  friend void fields(auto& f, NoteEdit& edit) {
+    f("id", edit.id);
+    f.required("text", edit.text);
+  }
+};
+
+// The content of a file, on its way in or out.
+struct FileText {
+  std::string text;
+
+  friend void fields(auto& f, FileText& file) { f.required("text", file.text); }
+};
+
+struct ImportReport {
+  struct Skipped {
+    int64_t line = 0;
+    std::string reason;
+
+    friend void fields(auto& f, Skipped& skip) {
+      f("line", skip.line);
+      f("reason", skip.reason);
+    }
+  };
+
+  int64_t added = 0;
+  int64_t completed = 0;  // were here and open, and are done in the file
+  std::vector<Skipped> skipped;
+
+  friend void fields(auto& f, ImportReport& report) {
+    f("added", report.added);
+    f("completed", report.completed);
+    f("skipped", report.skipped);
+  }
+};
+
+struct BundleInfo {
+  std::string name;  // with its @
+  std::string description;
+  std::string source;  // the vendor's list; empty if it is unverified
+  bool guarded = false;
+  std::vector<Rule> rules;
+
+  friend void fields(auto& f, BundleInfo& bundle) {
+    f("name", bundle.name);
+    f("description", bundle.description);
+    f("source", bundle.source);
+    f("guarded", bundle.guarded);
+    f("rules", bundle.rules);
+  }
+};
+
+// Exactly what a Start with the same params would allow.
+struct Preview {
+  Commitment commitment;
+  std::vector<BundleInfo> bundles;  // those that it names
+  std::vector<Rule> stays_blocked;  // of its rules, those that are guarded or in never_allow
+  std::vector<std::string> always;  // always_allow
+  bool everything = false;          // at this level, all that is not blocked by name
+  Duration wait{0};                 // if it is not zero, Start also needs a reason
+  std::vector<std::string> notes;
+
+  friend void fields(auto& f, Preview& preview) {
+    f("commitment", preview.commitment);
+    f("bundles", preview.bundles);
+    f("stays_blocked", preview.stays_blocked);
+    f("always", preview.always);
+    f("everything", preview.everything);
+    f("wait_ms", preview.wait);
+    f("notes", preview.notes);
+  }
+};
+
+namespace method {
+inline constexpr Method<command::Start, Preview> preview_start{"PreviewStart"};
+inline constexpr Method<Nothing, Listing<BundleInfo>> list_bundles{"ListBundles"};
+inline constexpr Method<Nothing, Listing<Project>> list_projects{"ListProjects"};
+inline constexpr Method<ProjectEdit, Project> save_project{"SaveProject"};
+inline constexpr Method<ByName, Project> delete_project{"DeleteProject"};  // its tasks stay
+inline constexpr Method<TaskFilter, Listing<Task>> list_tasks{"ListTasks"};
+inline constexpr Method<ById, Task> get_task{"GetTask"};
+inline constexpr Method<TaskEdit, Task> save_task{"SaveTask"};
+inline constexpr Method<ById, Task> delete_task{"DeleteTask"};
+inline constexpr Method<FileText, ImportReport> import_tasks{"ImportTasks"};  // todo.txt
+inline constexpr Method<Nothing, FileText> export_tasks{"ExportTasks"};
+inline constexpr Method<Nothing, Listing<Template>> list_templates{"ListTemplates"};
+inline constexpr Method<TemplateEdit, Template> save_template{"SaveTemplate"};
+inline constexpr Method<ByName, Template> delete_template{"DeleteTemplate"};
+inline constexpr Method<Nothing, Listing<Note>> list_notes{"ListNotes"};
+inline constexpr Method<NoteEdit, Note> save_note{"SaveNote"};
+inline constexpr Method<ById, Note> delete_note{"DeleteNote"};
+}  // namespace method
+
+}  // namespace antidrift
