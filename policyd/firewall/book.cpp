@@ -30,7 +30,7 @@ Book::News Book::add(const Fact& fact) {
   return news;
 }
 
-void Book::trim(const Addresses& in_use) {
+void Book::trim(const AddressSet& in_use) {
   if (size_ <= kept_) return;
   std::vector<uint64_t> times;
   times.reserve(size_);

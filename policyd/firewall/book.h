@@ -11,7 +11,7 @@
 
 namespace antidrift {
 
-using Addresses = std::unordered_set<Address, AddressHash>;
+using AddressSet = std::unordered_set<Address, AddressHash>;
 
 // Which names have had which addresses. An entry is one name with one address; no TTL removes it.
 class Book {
@@ -36,7 +36,7 @@ class Book {
 
   size_t size() const { return size_; }
   bool is_full() const { return size_ >= limit_; }
-  void trim(const Addresses& in_use);
+  void trim(const AddressSet& in_use);
 
   std::span<const Entry> entries_of(NameView name) const;
   std::vector<DomainName> names_of(const Address& address) const;  // newest first

@@ -40,8 +40,8 @@ void forget_flows_to_port_53(uint32_t spared_status) {
 
 }  // namespace
 
-Addresses addresses_in_use() {
-  Addresses addresses;
+AddressSet addresses_in_use() {
+  AddressSet addresses;
   nft::Socket socket(NETLINK_NETFILTER);
   for_each_flow(socket, [&](uint8_t /*family*/, const nft::Attributes& flow) {
     flow.nested(CTA_TUPLE_ORIG).nested(CTA_TUPLE_IP).for_each([&](uint16_t /*type*/, nft::Bytes address) {

@@ -77,7 +77,7 @@ void Firewall::Keeper::open_addresses(std::span<const Fact> facts) {
 
   const bool trimmed = book.is_full();
   if (trimmed) {
-    Addresses in_use;
+    AddressSet in_use;
     attempt([&] { in_use = addresses_in_use(); });
     book.trim(in_use);
   }
