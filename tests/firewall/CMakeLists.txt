@@ -1,0 +1,1 @@
+antidrift_test(firewall_tests antidrift_firewall antidrift_lab_main)

@@ -1,0 +1,114 @@
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+
+#include "policyd/firewall/journal.h"
+#include "policyd/system/file.h"
+#include "tools/sandbox/isolation.h"
+
+namespace antidrift {
+namespace {
+
+Fact numbered(int number) {
+  return {DomainName::parse(fmt::format("n{}.example", number)),
+          {Address::parse(fmt::format("10.0.0.{}", number))}};
+}
+
+bool has_number(const Book& book, int number) {
+  return !book.entries_of(numbered(number).name).empty();
+}
+
+std::vector<std::string> retold(const Book& book) {
+  std::vector<std::string> lines;
+  book.retell([&](const Fact& fact) {
+    lines.push_back(fact.name.text() + " " +
+                    (fact.aliases.empty() ? fact.addresses[0].text() : fact.aliases[0].text()));
+  });
+  return lines;
+}
+
+TEST(Book, KeepsEveryAddressThatANameHasHad) {
+  Book book;
+  Fact fact = numbered(1);
+  EXPECT_TRUE(book.add(fact).address);
+  EXPECT_FALSE(book.add(fact).address);
+  fact.addresses = numbered(2).addresses;
+  book.add(numbered(2));
+  book.add(fact);
+  EXPECT_EQ(book.entries_of(fact.name).size(), 2);
+  EXPECT_THAT(book.names_of(fact.addresses[0]), testing::ElementsAre(fact.name, numbered(2).name));
+}
+
+TEST(Book, TrimmingSparesWhatIsRecentOrInUse) {
+  Book book(3);
+  for (const int number : {1, 2, 3, 4, 5, 1}) book.add(numbered(number));
+  EXPECT_FALSE(book.is_full());
+  book.add(numbered(6));
+  ASSERT_TRUE(book.is_full());
+  book.trim({numbered(3).addresses[0]});
+  EXPECT_THAT(retold(book), testing::ElementsAre("n3.example 10.0.0.3", "n5.example 10.0.0.5",
+                                                 "n1.example 10.0.0.1", "n6.example 10.0.0.6"));
+  EXPECT_FALSE(book.is_full());
+}
+
+TEST(Book, FollowsAliasesRoundALoop) {
+  Book book;
+  for (const int number : {1, 2, 3})
+    book.add({.name = numbered(number).name, .aliases = {numbered(number % 3 + 1).name}});
+  const Fact first = numbered(1);
+  EXPECT_EQ(book.targets_of(first.name).size(), 2);
+}
+
+class JournalFile : public testing::Test {
+ protected:
+  JournalFile() { journal.save(book); }
+  void tell(const Fact& fact) {
+    book.add(fact);
+    journal.add(fact);
+    journal.save(book);
+  }
+
+  std::string folder = sandbox::scratch_folder();
+  Book book;
+  Journal journal{folder};
+};
+
+TEST_F(JournalFile, GivesBackTheSameBookAppendedOrRewritten) {
+  tell(numbered(2));
+  tell({numbered(1).name, {Address::parse("2001:db8::1"), Address::parse("10.0.0.9")}, {numbered(2).name}});
+  for (int round = 0; round < 2; ++round) {
+    Book copy;
+    Journal reopened(folder);
+    reopened.read_into(copy);
+    EXPECT_EQ(retold(copy), retold(book));
+    reopened.save(copy);
+  }
+}
+
+TEST_F(JournalFile, LosesOnlyTheRecordThatIsDamaged) {
+  for (const int number : {1, 2, 3}) tell(numbered(number));
+  const std::string whole = read_file(folder + "/book");
+  const size_t record = whole.size() / 3;
+  for (size_t at = record; at < 2 * record; ++at) {
+    std::string flipped = whole;
+    flipped[at] ^= 0x40;
+    for (const std::string& damaged : {flipped, whole.substr(0, at) + whole.substr(2 * record)}) {
+      replace_file(folder + "/book", damaged);
+      Book copy;
+      journal.read_into(copy);
+      EXPECT_TRUE(copy.size() == 2 && has_number(copy, 1) && has_number(copy, 3)) << "at byte " << at;
+    }
+  }
+}
+
+TEST_F(JournalFile, StaysBoundedWhileTheBookDoes) {
+  Fact large = numbered(1);
+  large.aliases.assign(100, DomainName::parse(std::string(60, 'a') + "." + std::string(60, 'b')));
+  for (int i = 0; i < 800; ++i) {
+    journal.add(large);
+    journal.save(book);
+  }
+  EXPECT_LT(read_file(folder + "/book").size(), size_t{8} << 20);
+}
+
+}  // namespace
+}  // namespace antidrift

@@ -1,0 +1,1 @@
+antidrift_test(nft_tests antidrift_nft antidrift_lab_main)
