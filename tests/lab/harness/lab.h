@@ -31,7 +31,7 @@ Outcome fetch(const Host& from, const std::string& site, const Command& options 
 // The network with its servers running, and nothing of AntiDrift. Router and internet serve HTTP, a stream, and
 // echoes on the echo port, 123, 443, 853 and 4460. NSD has the demo sites, every name below them, and
 // `more_records`.
-struct Lab : Network {
+struct Lab : sandbox::Network {
   explicit Lab(const std::string& more_records = "");
 
   std::string folder = scratch_folder();
