@@ -11,6 +11,7 @@ namespace antidrift::nft {
 namespace {
 
 constexpr uint32_t loopback_index = 1;
+constexpr uint32_t tcp_sequence_offset = 4;
 constexpr uint32_t tcp_flags_offset = 13;
 constexpr uint32_t tcp_checksum_offset = 16;
 
@@ -198,13 +199,11 @@ Rule set_original_zone(uint16_t zone) {
                                                       {NFTNL_EXPR_CT_SREG, the_register()}});
 }
 
-// The checksum is mended in whole 16-bit words, so the byte before the flags is written back with them.
-Rule set_tcp_flags(uint8_t flags) {
-  return load_payload(NFT_PAYLOAD_TRANSPORT_HEADER, tcp_flags_offset - 1, 2) +
-         and_xor(raw(htons(0xff00)), raw(htons(flags))) +
+Rule flip_tcp_sequence(uint32_t bits) {
+  return load_payload(NFT_PAYLOAD_TRANSPORT_HEADER, tcp_sequence_offset, 4) + and_xor(u32(~0U), u32(htonl(bits))) +
          expression("payload", {{NFTNL_EXPR_PAYLOAD_BASE, u32(NFT_PAYLOAD_TRANSPORT_HEADER)},
-                                {NFTNL_EXPR_PAYLOAD_OFFSET, u32(tcp_flags_offset - 1)},
-                                {NFTNL_EXPR_PAYLOAD_LEN, u32(2)},
+                                {NFTNL_EXPR_PAYLOAD_OFFSET, u32(tcp_sequence_offset)},
+                                {NFTNL_EXPR_PAYLOAD_LEN, u32(4)},
                                 {NFTNL_EXPR_PAYLOAD_SREG, the_register()},
                                 {NFTNL_EXPR_PAYLOAD_CSUM_TYPE, u32(NFT_PAYLOAD_CSUM_INET)},
                                 {NFTNL_EXPR_PAYLOAD_CSUM_OFFSET, u32(tcp_checksum_offset)}});

@@ -55,7 +55,7 @@ Rule at_most(uint64_t per_second, uint32_t burst);
 
 Rule set_mark(uint32_t bit);
 Rule set_original_zone(uint16_t zone);
-Rule set_tcp_flags(uint8_t flags);  // after protocol()
+Rule flip_tcp_sequence(uint32_t bits);  // after protocol()
 Rule log(uint16_t group, std::string_view prefix);
 
 Rule accept();

@@ -18,6 +18,7 @@ using nft::Rule;
 constexpr const char* hold_chain = "hold";
 constexpr uint64_t logged_per_second = 50;
 constexpr uint32_t logged_burst = 200;
+constexpr uint32_t half_the_sequence_space = 0x8000'0000;
 constexpr uint8_t mld2_report = 143;
 constexpr uint32_t without_entry = NF_CT_STATE_INVALID_BIT | NF_CT_STATE_UNTRACKED_BIT;
 
@@ -171,11 +172,13 @@ class Direction {
 
     auto& reset = ruleset_.chains[chain("reset")].rules;
     reset.push_back(tcp() + tcp_flags(TH_RST, TH_RST) + nft::accept());
-    // Rejecting would tell only the sender, and a program that only receives would hang. Turned into a SYN-ACK, the
-    // segment delivers nothing and draws an ACK from the local socket (RFC 5961), whose refusal resets that socket.
-    // Once the socket is gone, the next one draws a reset for the sender.
-    if (!is_outgoing())
-      reset.push_back(tcp() + first_syn(Is::not_in) + set_tcp_flags(TH_SYN | TH_ACK) + nft::accept());
+    // Rejecting would tell only the sender, and a program that only receives would hang. Moved far out of the
+    // window, the segment delivers nothing and draws an ACK from the local socket, whose refusal resets that
+    // socket. Once the socket is gone, the next one draws a reset for the sender. (Linux 7.3 does not let a rule
+    // set the RST flag.)
+    if (!is_outgoing()) {
+      reset.push_back(tcp() + first_syn(Is::not_in) + flip_tcp_sequence(half_the_sequence_space) + nft::accept());
+    }
     reset.push_back(tcp() + reject_with_reset());
     reset.push_back(reject_as_prohibited());
   }
