@@ -1,8 +1,22 @@
+#include <linux/ethtool.h>
+#include <linux/sockios.h>
+#include <net/if.h>
+#include <sys/ioctl.h>
+
 #include "tests/firewall/rig.h"
 #include "tests/lab/harness/container.h"
 
 namespace antidrift::lab {
 namespace {
+
+void switch_off(const Host& host, std::string_view link, uint32_t offload) {
+  ethtool_value off{offload, 0};
+  ifreq request{};
+  link.copy(request.ifr_name, IFNAMSIZ - 1);
+  request.ifr_data = reinterpret_cast<char*>(&off);
+  checked(::ioctl(open_socket(host, Transport::udp, {"::", 0}).get(), SIOCETHTOOL, &request),
+          "switch off an offload");
+}
 
 class Connections : public Rig {
  protected:
@@ -48,8 +62,8 @@ TEST_F(Connections, StreamsEndWithTheirPermissionAtBothEnds) {
 
 // Without offloads the checksum is really computed and checked, and no data is in flight to be acknowledged.
 TEST_F(Connections, AnIdleClientIsResetByTheServersNextSegment) {
-  network.internet.must({"ethtool", "--offload", "lan0", "tx", "off"});
-  here.must({"ethtool", "--offload", "eth0", "rx", "off"});
+  switch_off(network.internet, "lan0", ETHTOOL_STXCSUM);
+  switch_off(here, "eth0", ETHTOOL_SRXCSUM);
   const Descriptor listener = listen_on(network.internet, Transport::tcp, "::", 22);
   for (const char* address : {work.address.v4, work.address.v6}) {
     apply(commitment({address}));
@@ -97,7 +111,7 @@ TEST_F(Connections, MadeToThisMachineWorkWhetherOldOrNew) {
   auto logins = flows(network.internet, Transport::tcp, workstation_address, 22);
   auto watchers = flows(network.internet, Transport::tcp, workstation_address);
   apply({});
-  EXPECT_EQ(reach({"203.0.113.50", "2001:db8:2::50"}), "refused");
+  EXPECT_EQ(reach(sandbox::Addresses{"203.0.113.50", "2001:db8:2::50"}), "refused");
   for (int round = 0; round < 3; ++round) {
     for (Flow& login : logins) EXPECT_EQ(login.talk(), Reach::open);
     for (Flow& watcher : watchers) EXPECT_EQ(watcher.listen(), Reach::open);

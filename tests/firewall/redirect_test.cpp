@@ -17,7 +17,7 @@ TEST_F(Redirect, TakesEveryQueryOfThisMachine) {
   apply({});
   EXPECT_EQ(reach(upstream_address, 53), "open");
   EXPECT_EQ(reach(router_address, 53), "open");
-  EXPECT_EQ(reach({"127.0.0.53", "::1"}, 53), "open");
+  EXPECT_EQ(reach(sandbox::Addresses{"127.0.0.53", "::1"}, 53), "open");
   EXPECT_EQ(reach(router_address, 853), "refused");
 }
 

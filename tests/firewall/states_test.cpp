@@ -155,8 +155,8 @@ TEST_F(States, DescribingAnAddressAgreesWithTheKernel) {
          {work.address.v4, docs.address.v4, mail.address.v4, feed.address.v4, video.address.v4,
           connectivity_check.address.v4, bare.v4, router_address.v4, "203.0.113.99"}) {
       for (const uint16_t port : {7, 80, 853, 4460}) {
-        const AddressFacts facts =
-            firewall->describe({antidrift::Network::parse(address), Transport::tcp, PortRange{port, port}});
+        const AddressFacts facts = firewall->describe(
+            {antidrift::Network::parse(address), antidrift::Transport::tcp, PortRange{port, port}});
         EXPECT_EQ(facts.open, probe(here, address, Transport::tcp, port) == Reach::open)
             << address << ":" << port << " in state " << int(snapshot.runtime_state);
       }
