@@ -56,8 +56,8 @@ Rule load_address(Family family, End end) {
                               : load_payload(NFT_PAYLOAD_NETWORK_HEADER, source ? 8 : 24, 16);
 }
 
-Rule load_constant(std::string value) {
-  return expression("immediate", {{NFTNL_EXPR_IMM_DREG, the_register()}, {NFTNL_EXPR_IMM_DATA, std::move(value)}});
+Rule load_constant(std::string value, uint32_t into = NFT_REG_1) {
+  return expression("immediate", {{NFTNL_EXPR_IMM_DREG, u32(into)}, {NFTNL_EXPR_IMM_DATA, std::move(value)}});
 }
 
 Rule and_xor(const std::string& mask, const std::string& flip) {
@@ -117,6 +117,12 @@ Rule address(Family family, End end, const std::string& set, Is is) {
 Rule to_loopback(Family family) {
   return load_address(family, End::destination) +
          equals(family == Family::v4 ? u32(htonl(INADDR_LOOPBACK)) : raw(in6addr_loopback));
+}
+
+Rule to_link_local() {
+  const std::string zeros(14, '\0');
+  return load_address(Family::v6, End::destination) + and_xor("\xff\xc0" + zeros, std::string(16, '\0')) +
+         equals("\xfe\x80" + zeros);
 }
 
 Rule not_to_this_machine() {
@@ -232,6 +238,14 @@ Rule go_to(const std::string& chain) {
 Rule redirect(uint16_t to_port) {
   return load_constant(raw(htons(to_port))) +
          expression("redir", {{NFTNL_EXPR_REDIR_REG_PROTO_MIN, the_register()}});
+}
+
+Rule redirect_to_source(uint16_t to_port) {
+  return load_address(Family::v6, End::source) + load_constant(raw(htons(to_port)), NFT_REG_2) +
+         expression("nat", {{NFTNL_EXPR_NAT_TYPE, u32(NFT_NAT_DNAT)},
+                            {NFTNL_EXPR_NAT_FAMILY, u32(NFPROTO_IPV6)},
+                            {NFTNL_EXPR_NAT_REG_ADDR_MIN, the_register()},
+                            {NFTNL_EXPR_NAT_REG_PROTO_MIN, u32(NFT_REG_2)}});
 }
 
 Rule reject_with_reset() {

@@ -33,6 +33,7 @@ enum class Is { in, not_in };
 Rule family(Family family);
 Rule address(Family family, End end, const std::string& set, Is is = Is::in);  // after family()
 Rule to_loopback(Family family);                                               // after family()
+Rule to_link_local();                                                          // after family(Family::v6)
 Rule not_to_this_machine();
 Rule protocol(uint8_t number, Is is = Is::in);
 Rule port(End end, uint16_t number);
@@ -63,6 +64,7 @@ Rule drop();
 Rule jump(const std::string& chain);
 Rule go_to(const std::string& chain);
 Rule redirect(uint16_t to_port);
+Rule redirect_to_source(uint16_t to_port);  // after family(Family::v6)
 Rule reject_with_reset();
 Rule reject_as_prohibited();
 

@@ -42,10 +42,15 @@ Chain zone_chain(const FirewallOptions& options) {
 }
 
 Chain own_redirect_chain(const FirewallOptions& options) {
-  return {Hook{"nat", NF_INET_LOCAL_OUT, before_other_nat},
-          {from_user(unfiltered_users) + nft::accept(), accept_if_glass_is_open(),
-           to_port(IPPROTO_UDP, 53) + redirect(options.resolver_port),
-           to_port(IPPROTO_TCP, 53) + redirect(options.resolver_port)}};
+  Chain chain{Hook{"nat", NF_INET_LOCAL_OUT, before_other_nat},
+              {from_user(unfiltered_users) + nft::accept(), accept_if_glass_is_open()}};
+  for (const uint8_t transport : {IPPROTO_UDP, IPPROTO_TCP}) {
+    // A socket that talks to a link-local server is bound to that link, and cannot reach ::1.
+    chain.rules.push_back(family(Family::v6) + to_link_local() + to_port(transport, 53) +
+                          redirect_to_source(options.resolver_port));
+    chain.rules.push_back(to_port(transport, 53) + redirect(options.resolver_port));
+  }
+  return chain;
 }
 
 // A bridge's own DNS server, or one in another guest, knows the guests' names; what it asks upstream is redirected.

@@ -123,7 +123,7 @@ TEST_F(Connections, MadeToThisMachineWorkWhetherOldOrNew) {
 TEST_F(Connections, AClientOnALowPortIsNotTakenForAServer) {
   here.sysctl("net/ipv4/ip_local_port_range", "2000 3000");
   learn({work});
-  apply(commitment({work.name}));  // with the range that was read before
+  apply(commitment({work.name}));  // it still goes by the range that it read at the start
   expect_streams_to_end(here, [&] { apply({}); });
 }
 

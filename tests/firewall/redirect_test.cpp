@@ -24,8 +24,8 @@ TEST_F(Redirect, TakesEveryQueryOfThisMachine) {
 TEST_F(Redirect, TakesQueriesToALinkLocalServer) {
   const EchoServer server = resolver();
   apply({});
-  EXPECT_EQ(probe(here, "fe80::1%eth0", Transport::udp, 53, quiet), Reach::open);
-  EXPECT_EQ(probe(here, "fe80::1%eth0", Transport::tcp, 53, quiet), Reach::open);
+  EXPECT_EQ(probe(here, "fe80::1%eth0", Transport::udp, 53), Reach::open);
+  EXPECT_EQ(probe(here, "fe80::1%eth0", Transport::tcp, 53), Reach::open);
 }
 
 TEST_F(Redirect, SparesTheResolverAndExemptUsers) {
