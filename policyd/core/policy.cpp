@@ -186,7 +186,9 @@ Verdict Policy::judge(NameView name, GrantMask live) const {
   if (connectivity.found) return by(Ground::baseline, connectivity);
   if (matches.block.found) return by(Ground::blocked, matches.block);
   if (matches.on(List::resolve_only).found) return by(Ground::baseline, matches.on(List::resolve_only));
-  return by(open != 0 ? Ground::open : Ground::unlisted, {});
+  if (open != 0) return by(Ground::open, {});
+  // A bare host name, such as `nas`, is the router's to answer. Like any local name, it opens nothing.
+  return by(name.labels() == 1 ? Ground::baseline : Ground::unlisted, {});
 }
 
 Verdict Policy::judge(NameView name, GrantMask live, const Aliases& aliases) const {
