@@ -113,6 +113,11 @@ void Batch::add_set(const std::string& name, const Set& set) {
     put_be32(message, NFTA_SET_FLAGS, NFT_SET_TIMEOUT);
     put_be32(message, NFTA_SET_GC_INTERVAL, collection_interval.count());
   }
+  if (set.keys.size() >= many_keys) {
+    nlattr* description = mnl_attr_nest_start(message, NFTA_SET_DESC);
+    put_be32(message, NFTA_SET_DESC_SIZE, static_cast<uint32_t>(set.keys.size() * room_to_grow));
+    mnl_attr_nest_end(message, description);
+  }
   const bool addresses = set.type == KeyType::ipv4_address || set.type == KeyType::ipv6_address;
   const uint32_t byte_order = addresses ? 2 : 1;  // nft's numbers for big-endian and for the host's order
   const std::string data = user_data(NFTNL_UDATA_SET_KEYBYTEORDER, &byte_order, sizeof byte_order);

@@ -11,6 +11,11 @@ namespace antidrift::nft {
 // Changes to one table that the kernel makes all together or not at all.
 class Batch {
  public:
+  // A hash table that has to grow during a transaction takes three times as long to fill. So a set that starts with
+  // this many keys is given a fixed size, and the kernel refuses keys past it.
+  static constexpr size_t many_keys = 1024;
+  static constexpr size_t room_to_grow = 6;
+
   explicit Batch(std::string table);
 
   void add_table();

@@ -23,7 +23,8 @@ void change_set(Batch& batch, const std::string& name, const Set& from, const Se
   std::ranges::copy_if(from.keys, std::back_inserter(gone), [&](const Key& key) { return !to.keys.contains(key); });
   // The kernel drops a whole set at once, but works for each key that is removed.
   const bool mostly_gone = 2 * gone.size() > from.keys.size();
-  if (from.type != to.type || from.kind != to.kind || from.bounds != to.bounds || mostly_gone) {
+  const bool mostly_new = to.keys.size() >= std::max(Batch::many_keys, 4 * from.keys.size());
+  if (from.type != to.type || from.kind != to.kind || from.bounds != to.bounds || mostly_gone || mostly_new) {
     batch.remove_set(name);
     batch.add_set(name, to);
     return;

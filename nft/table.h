@@ -22,13 +22,13 @@ class Table {
   explicit Table(std::string name);
 
   // Sends only what differs from committed(), and restarts every timer. If the kernel refuses that, because it no
-  // longer holds what was committed, this is replace().
+  // longer holds what was committed or a set is full, this is replace().
   void commit(Ruleset ruleset);
 
   // Assumes nothing about what the kernel holds.
   void replace(Ruleset ruleset);
 
-  // Makes no system call if the sets have these keys already.
+  // Makes no system call if the sets have these keys already. A set can be full; commit() makes room.
   void add(std::span<const Addition> additions);
 
   void remove();

@@ -86,7 +86,7 @@ void Firewall::Keeper::open_addresses(std::span<const Fact> facts) {
   try {
     table.add(additions);
   } catch (const std::system_error&) {
-    commit(situation(), Trust::nothing);  // the table was changed under us, and pump() has not run yet
+    commit(situation(), Trust::committed);  // a set is full, or the table was changed and pump() has not run yet
   }
 }
 

@@ -1,1 +1,2 @@
 antidrift_test(firewall_tests antidrift_firewall antidrift_lab_main)
+antidrift_subfolders()

@@ -1,0 +1,1 @@
+antidrift_program(firewall-bench antidrift_firewall antidrift_sandbox)
