@@ -95,6 +95,10 @@ void Socket::join(int group) {
   }
 }
 
+void Socket::leave(int group) {
+  mnl_socket_setsockopt(socket_.get(), NETLINK_DROP_MEMBERSHIP, &group, sizeof group);
+}
+
 void Socket::send(std::span<const char> messages, std::string_view action) {
   if (messages.size() > send_limit_) {
     // A transaction is one datagram. In a user namespace only the second call is permitted, up to wmem_max.

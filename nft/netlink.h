@@ -67,6 +67,7 @@ class Socket {
   int fd() const { return mnl_socket_get_fd(socket_.get()); }
   uint32_t port_id() const { return mnl_socket_get_portid(socket_.get()); }
   void join(int group);
+  void leave(int group);
 
   // The kernel has acted on the messages by the time that this returns.
   void send(std::span<const char> messages, std::string_view action);

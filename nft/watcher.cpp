@@ -1,6 +1,7 @@
 #include "nft/watcher.h"
 
 #include <arpa/inet.h>
+#include <libnftnl/common.h>
 #include <linux/filter.h>
 #include <linux/netfilter.h>
 #include <linux/netfilter/nf_tables.h>
@@ -28,6 +29,36 @@ Watcher::Watcher(std::string table, uint32_t own_port_id) : table_(std::move(tab
   socket_.join(NFNLGRP_NFTABLES);
 }
 
+uint32_t Watcher::generation() {
+  uint32_t id = 0;
+  Request request(NFNL_SUBSYS_NFTABLES, NFT_MSG_GETGEN, NLM_F_ACK, AF_UNSPEC);
+  requests_.ask(request, "watch the nftables table", [&](const nlmsghdr& message) {
+    id = ntohl(Attributes(message, sizeof(nfgenmsg)).number<uint32_t>(NFTA_GEN_ID));
+  });
+  return id;
+}
+
+bool Watcher::look_away(const std::function<void()>& commit_once) {
+  const uint32_t before = generation();
+  // A commit that is counted already may still be sending its notices. An empty transaction waits for it.
+  alignas(nlmsghdr) std::array<char, 64> empty{};
+  uint32_t size = nftnl_batch_begin(empty.data(), 0)->nlmsg_len;
+  size += nftnl_batch_end(empty.data() + size, 0)->nlmsg_len;
+  requests_.send({empty.data(), size}, "watch the nftables table");
+
+  const bool missed_earlier = std::exchange(missed_, true);
+  socket_.leave(NFNLGRP_NFTABLES);
+  try {
+    commit_once();
+  } catch (...) {
+    socket_.join(NFNLGRP_NFTABLES);
+    throw;
+  }
+  socket_.join(NFNLGRP_NFTABLES);
+  missed_ = missed_earlier || generation() != before + 1;
+  return !missed_;
+}
+
 Changes Watcher::read() {
   Changes changes;
   changes.some_lost = !socket_.drain([&](const nlmsghdr& message) {
@@ -48,6 +79,7 @@ Changes Watcher::read() {
       unfinished_.beyond_elements = true;
     }
   });
+  changes.some_lost |= std::exchange(missed_, false);
   if (changes.some_lost && (unfinished_.beyond_elements || !unfinished_.sets.empty())) {
     changes.seen.push_back(std::exchange(unfinished_, {}));
   }

@@ -30,9 +30,18 @@ class Watcher {
   int fd() const { return socket_.fd(); }
   Changes read();  // never waits
 
+  // While anybody listens, the kernel builds a notice for every element, which doubles the cost of a large commit.
+  // This stops listening for one commit. If it returns false or throws, another may have slipped in: read() then
+  // says that notices were lost, though fd() does not signal it.
+  bool look_away(const std::function<void()>& commit_once);
+
  private:
+  uint32_t generation();
+
   std::string table_;
   Socket socket_;
+  Socket requests_{NETLINK_NETFILTER};
+  bool missed_ = false;
   Change unfinished_;
 };
 

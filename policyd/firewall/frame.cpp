@@ -78,8 +78,7 @@ Chain output_chain() {
 Chain input_chain(const FirewallOptions& options) {
   return {Hook{"filter", NF_INET_LOCAL_IN},
           {on_loopback(End::source) + nft::accept(),
-           to_port(IPPROTO_UDP, options.resolver_port) + go_to(resolver_port_chain),
-           to_port(IPPROTO_TCP, options.resolver_port) + go_to(resolver_port_chain), accept_if_glass_is_open(),
+           port(End::destination, options.resolver_port) + jump(resolver_port_chain), accept_if_glass_is_open(),
            go_to(incoming)}};
 }
 
@@ -115,7 +114,7 @@ Ruleset make_frame(const FirewallOptions& options) {
       // The resolver listens on every address, and is for this machine and its guests only.
       {resolver_port_chain,
        {.rules = {from_link(guest_links) + status(IPS_DST_NAT) + go_to(pass),
-                  protocol(IPPROTO_TCP) + reject_with_reset(), reject_as_prohibited()}}},
+                  protocol(IPPROTO_TCP) + reject_with_reset(), protocol(IPPROTO_UDP) + reject_as_prohibited()}}},
       // Two rules, because the first stops short on a packet that conntrack has no entry for.
       {pass, {.rules = {set_mark(passed_bit), nft::accept()}}},
       {notes, options_as_notes(options)},

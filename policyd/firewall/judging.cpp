@@ -20,7 +20,8 @@ constexpr uint64_t logged_per_second = 50;
 constexpr uint32_t logged_burst = 200;
 constexpr uint32_t half_the_sequence_space = 0x8000'0000;
 constexpr uint8_t mld2_report = 143;
-constexpr uint32_t without_entry = NF_CT_STATE_INVALID_BIT | NF_CT_STATE_UNTRACKED_BIT;
+constexpr uint32_t new_or_without_entry =
+    NF_CT_STATE_BIT(IP_CT_NEW) | NF_CT_STATE_INVALID_BIT | NF_CT_STATE_UNTRACKED_BIT;
 
 Rule tcp() {
   return protocol(IPPROTO_TCP);
@@ -39,25 +40,36 @@ class Direction {
   Direction(Ruleset& ruleset, const Situation& situation, End remote)
       : ruleset_(ruleset), situation_(situation), remote_(remote) {}
 
+  // Rules that accept can come in any order, so those that take the most packets are first.
   void write(const RuleGroups& groups) {
     // Coming in, an unfiltered user's packets have no owner to match; their flow was marked on its way out.
-    if (!is_outgoing()) add(marked(passed_bit) + is_reply(true) + nft::accept());
+    if (!is_outgoing() && !groups.never_allow.empty()) add(marked(passed_bit) + is_reply(true) + nft::accept());
     add_groups(groups.never_allow, go_to(refusal(Ground::never_allow)));
-    add(marked(passed_bit) + nft::accept());
-    add_inbound_connections();
+    // An inbound flow is marked even while a grant would pass it, since it must outlast that grant.
+    add(state(new_or_without_entry) + jump(chain("inbound")));
     // Before the local network, or the router's resolver would be a way round.
-    for (const uint16_t number : dns_ports) {
-      for (const Rule& transport : {tcp(), udp()}) {
-        add(transport + port(remote_, number) + go_to(refusal(Ground::blocked)));
-      }
-    }
-    add_baseline();
-    add_grants(groups);
+    for (const uint16_t number : dns_ports) add(port(remote_, number) + jump(chain("dns")));
+
+    if (groups.blocked.empty()) add_grants(groups, Lasting::a_while);
+    add_for_addresses(local, nft::accept());
+    add(jump(chain("inbound")));
+    add_grants(groups, Lasting::always);
+    add(jump(chain("baseline")));
+    add_groups(groups.blocked, go_to(refusal(Ground::blocked)));
+    if (!groups.blocked.empty()) add_grants(groups, Lasting::a_while);
+    add_everything_grants();
     add(go_to(refusal(Ground::unlisted)));
+
+    write_inbound();
+    write_baseline();
+    ruleset_.chains[chain("dns")].rules = {jump(chain("inbound")), tcp() + go_to(refusal(Ground::blocked)),
+                                           udp() + go_to(refusal(Ground::blocked))};
     write_refusals();
   }
 
  private:
+  enum class Lasting { always, a_while };
+
   bool is_outgoing() const { return remote_ == End::destination; }
   End own() const { return is_outgoing() ? End::source : End::destination; }
   std::string chain() const { return is_outgoing() ? outgoing : incoming; }
@@ -87,27 +99,28 @@ class Direction {
 
   // Conntrack takes whoever speaks first in a flow older than the table for its origin. So without a SYN to go by,
   // a flow is inbound only if its local port is one that the kernel would not give to a client.
-  void add_inbound_connections() {
+  void write_inbound() {
     const PortRange ephemeral = situation_.network.ephemeral_ports;
     const Rule server_port = ports(own(), ephemeral.first, ephemeral.last, Is::not_in);
-    const Rule let_in = go_to(pass);
-    if (!is_outgoing()) add(tcp() + first_syn() + let_in);
-    add(tcp() + server_port + is_reply(is_outgoing()) + let_in);
-    add(udp() + server_port + is_reply(is_outgoing()) + let_in);
-    add(tcp() + server_port + first_syn(Is::not_in) + state(NF_CT_STATE_BIT(IP_CT_NEW) | without_entry) + let_in);
+    auto& rules = ruleset_.chains[chain("inbound")].rules;
+    rules = {marked(passed_bit) + nft::accept(), tcp() + server_port + is_reply(is_outgoing()) + go_to(pass),
+             udp() + server_port + is_reply(is_outgoing()) + go_to(pass),
+             tcp() + server_port + first_syn(Is::not_in) + state(new_or_without_entry) + go_to(pass)};
+    if (is_outgoing()) return;
+    rules.insert(
+        rules.end(),
+        {tcp() + first_syn() + go_to(pass), protocol(IPPROTO_ICMP) + icmp_types(ICMP_ECHO, ICMP_ECHO) + go_to(pass),
+         protocol(IPPROTO_ICMPV6) + icmp_types(ICMP6_ECHO_REQUEST, ICMP6_ECHO_REQUEST) + go_to(pass)});
   }
 
-  void add_baseline() {
-    add_for_addresses(local, nft::accept());
-    add(tcp() + port(remote_, nts_port) + nft::accept());
-    add(protocol(IPPROTO_TCP, Is::not_in) + jump(chain("baseline")));
-
+  void write_baseline() {
     const auto icmp = [](uint8_t first, uint8_t last) { return protocol(IPPROTO_ICMP) + icmp_types(first, last); };
     const auto icmp6 = [](uint8_t first, uint8_t last) {
       return protocol(IPPROTO_ICMPV6) + icmp_types(first, last);
     };
     auto& rules = ruleset_.chains[chain("baseline")].rules;
     for (const Rule& match : {
+             tcp() + port(remote_, nts_port),
              udp() + port(remote_, ntp_port),
              udp() + port(own(), 68) + port(remote_, 67),  // DHCP, whose server may be behind a relay
              udp() + port(own(), 546) + port(remote_, 547),
@@ -119,29 +132,25 @@ class Direction {
          }) {
       rules.push_back(match + nft::accept());
     }
-    if (is_outgoing()) return;
-    rules.push_back(icmp(ICMP_ECHO, ICMP_ECHO) + go_to(pass));
-    rules.push_back(icmp6(ICMP6_ECHO_REQUEST, ICMP6_ECHO_REQUEST) + go_to(pass));
   }
 
   static Rule gate(const Grant& grant) { return grant.deadline ? timer_runs(gates, grant.id) : Rule(); }
 
-  void add_grants(const RuleGroups& groups) {
+  void add_grants(const RuleGroups& groups, Lasting lasting) {
     const auto grants = situation_.policy.grants();
-    const auto add_grant = [&](size_t i) {
+    for (size_t i = 0; i < grants.size(); ++i) {
+      if (grants[i].deadline.has_value() != (lasting == Lasting::a_while)) continue;
       const bool web_only = grants[i].kind == Grant::Kind::connectivity;
       const Rule then = (web_only ? tcp() + port(remote_, connectivity_port) : gate(grants[i])) + nft::accept();
       add_for_addresses(grant_stem(grants[i].id), then);
       add_groups(groups.grants[i], then);
-    };
-    size_t next = 0;
-    while (next < grants.size() && !grants[next].deadline) add_grant(next++);
-    add_groups(groups.blocked, go_to(refusal(Ground::blocked)));
-    while (next < grants.size()) add_grant(next++);
+    }
+  }
 
+  void add_everything_grants() {
     if (!ruleset_.sets.contains(set_name(blocked_names, Family::v4))) return;
     add_for_addresses(blocked_names, go_to(refusal(Ground::blocked)));
-    for (const Grant& grant : grants) {
+    for (const Grant& grant : situation_.policy.grants()) {
       if (grant.everything) add(gate(grant) + (is_outgoing() ? go_to(chain("open")) : nft::accept()));
     }
   }

@@ -47,7 +47,14 @@ Situation Firewall::Keeper::situation() const {
 
 void Firewall::Keeper::commit(const Situation& wanted, Trust trust) {
   const bool afresh = trust == Trust::nothing || needs_repair || !table.committed();
-  afresh ? table.replace(derive_ruleset(wanted)) : table.commit(derive_ruleset(wanted));
+  nft::Ruleset ruleset = derive_ruleset(wanted);
+  try {
+    const auto send = [&] { afresh ? table.replace(std::move(ruleset)) : table.commit(std::move(ruleset)); };
+    if (!watcher.look_away(send)) wake_after(1ms);
+  } catch (...) {
+    wake_after(1ms);  // for pump() to look at the table
+    throw;
+  }
   needs_repair = false;
   if (afresh && !(wanted.opening && wanted.opening->is_open(wanted.now))) attempt(forget_unredirected_dns_flows);
 }
@@ -97,6 +104,8 @@ void Firewall::Keeper::answer_changes(const nft::Changes& changes, std::optional
     news.tampering = blame(*other);
     return commit(situation(), Trust::nothing);
   }
+
+  if (needs_repair && changes.seen.empty()) return;  // known to be wrong, and reported already
 
   const nft::Depth depth = changes.some_lost ? nft::Depth::whole : nft::Depth::without_keys;
   auto held = nft::read_back(reader, layout::table, depth);

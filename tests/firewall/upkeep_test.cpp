@@ -8,6 +8,14 @@ namespace {
 
 using Upkeep = Rig;
 
+std::vector<Fact> many(std::string_view name, uint32_t first, uint32_t count) {
+  Fact fact{DomainName::parse(name)};
+  for (uint32_t i = first; i < first + count; ++i) {
+    fact.addresses.emplace_back(std::array{uint8_t{10}, uint8_t(i >> 16), uint8_t(i >> 8), uint8_t(i)});
+  }
+  return {fact};
+}
+
 bool has_tampering(const FirewallNews& news) {
   return news.tampering.has_value();
 }
@@ -119,13 +127,18 @@ TEST_F(Upkeep, AFullBookForgetsTheOldestButNothingInUse) {
   apply(commitment({work.name, docs.name}));
   learn({work, docs});
   auto open = flows(here, Transport::tcp, work.address);
-  Fact filler{DomainName::parse("denied.example")};
-  for (uint32_t i = 0; i < 2 * fact_window; ++i) {
-    filler.addresses.emplace_back(std::array{uint8_t{10}, uint8_t(i >> 16), uint8_t(i >> 8), uint8_t(i)});
-  }
-  ASSERT_TRUE(firewall->learn({&filler, 1}));
+  ASSERT_TRUE(firewall->learn(many("denied.example", 0, 2 * fact_window)));
   EXPECT_EQ(reach(docs), "refused");
   EXPECT_EQ(reach(work), "open");
+}
+
+TEST_F(Upkeep, ASetOfFixedSizeGrowsWhenItIsFull) {
+  firewall->learn(many(work.name, 0, 2000));
+  apply(commitment({work.name}));
+  for (uint32_t first = 2000; first < 20'000; first += 2000)
+    ASSERT_TRUE(firewall->learn(many(work.name, first, 2000)));
+  EXPECT_EQ(firewall->inspect().open_addresses, 20'000);
+  EXPECT_FALSE(firewall->pump([] { return std::nullopt; }).tampering);
 }
 
 TEST_F(Upkeep, NftPrintsTheTableAndLoadsItAgain) {

@@ -142,6 +142,21 @@ TEST_F(NftTable, EachKindOfOutsideChangeIsSeenAndNamed) {
   }
 }
 
+TEST_F(NftTable, AWatcherThatLooksAwayKnowsWhetherItMissedAnything) {
+  Watcher watcher("test", 0);
+  EXPECT_TRUE(watcher.look_away([&] { table.commit(sample()); }));
+  EXPECT_FALSE(sandbox::ready(watcher.fd(), POLLIN, 0ms));
+  EXPECT_FALSE(watcher.look_away([&] {
+    table.commit(sample());
+    nft("flush table inet test");
+  }));
+  EXPECT_TRUE(watcher.read().some_lost);
+  nft("flush ruleset");
+  const Changes changes = watcher.read();
+  EXPECT_EQ(changes.seen.size(), 1);
+  EXPECT_FALSE(changes.some_lost);
+}
+
 TEST_F(NftTable, OtherTablesAreNeitherTouchedNorReported) {
   Watcher watcher("test", table.port_id());
   nft("add table ip test; add table inet other; add chain inet other out");
