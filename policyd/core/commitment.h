@@ -36,7 +36,7 @@ struct Commitment {
   std::string reason;           // for naming them
   bool rest = false;
 
-  bool is_open_hours() const { return rest && source == Source::recurring; }
+  bool is_open_hours() const { return rest && source == Source::recurring && !task_id; }
   bool operator==(const Commitment&) const = default;
 };
 

@@ -66,6 +66,19 @@ AllowedContext normalised(AllowedContext context) {
   return context;
 }
 
+AllowedContext merged(AllowedContext context, const AllowedContext& more) {
+  const auto add = [&](auto list) {
+    (context.*list).insert((context.*list).end(), (more.*list).begin(), (more.*list).end());
+  };
+  add(&AllowedContext::domains);
+  add(&AllowedContext::blocked_domains);
+  add(&AllowedContext::window_classes);
+  add(&AllowedContext::window_titles);
+  add(&AllowedContext::repos);
+  add(&AllowedContext::commands);
+  return normalised(std::move(context));
+}
+
 bool allows_window(const AllowedContext& context, std::string_view window_class, std::string_view title) {
   if (context.window_classes.empty() && context.window_titles.empty()) return true;
   if (std::ranges::count(context.window_classes, ascii_lower(window_class)) > 0) return true;

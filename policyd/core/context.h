@@ -38,6 +38,9 @@ struct AllowedContext {
 // bounds.
 AllowedContext normalised(AllowedContext context);
 
+// Everything that either allows or blocks.
+AllowedContext merged(AllowedContext context, const AllowedContext& more);
+
 bool allows_window(const AllowedContext& context, std::string_view window_class, std::string_view title);
 bool allows_path(const AllowedContext& context, std::string_view path);
 bool allows_command(const AllowedContext& context, std::string_view command_line);

@@ -35,8 +35,6 @@ class Recurrence {
   // The first day on which it is due: from `start`, or after it was last `done`.
   Day next(Day start, std::optional<Day> done) const;
 
-  bool operator==(const Recurrence&) const = default;
-
  private:
   std::optional<Weekdays> weekdays_;
   unsigned day_of_month_ = 0;

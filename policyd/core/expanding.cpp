@@ -78,8 +78,7 @@ void apply(Change& change, const command::Allow& allow) {
   check_allowable(change, more.domains);
   check_not_blocked(change, more.domains);
   const auto guarded = resting ? std::vector<Rule>() : guarded_among(more.domains, change.ruling);
-  more.domains.insert(more.domains.end(), guarded.begin(), guarded.end());
-  more = normalised(std::move(more));
+  more = merged(std::move(more), {guarded});
   expand_or_wait(change, {.expansion = Expansion{.domains = more.domains,
                                                  .window_classes = more.window_classes,
                                                  .reason = checked_line(allow.reason, "the reason"),

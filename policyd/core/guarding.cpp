@@ -26,7 +26,9 @@ std::vector<Rule> guarded_among(std::span<const Rule> named, const Ruling& rulin
     if (!take(rule)) continue;
     for (const auto& [name, bundle] : ruling.bundles) {
       for (const auto& site : bundle.sites) {
-        if (site.front().covers(rule)) std::ranges::for_each(std::span(site).subspan(1), take);
+        // A pasted link to www.example means the site, while any other part of it means only that part.
+        const bool whole = rule.text() == "www." + site.front().text();
+        if (site.front().covers(rule)) std::ranges::for_each(std::span(site).subspan(whole ? 0 : 1), take);
       }
     }
   }

@@ -48,6 +48,12 @@ std::vector<Rule> parse_rules(std::string_view text) {
   return rules;
 }
 
+std::vector<Rule> parse_rules(std::span<const std::string> texts) {
+  std::vector<Rule> rules;
+  for (const auto& text : texts) std::ranges::move(parse_rules(text), std::back_inserter(rules));
+  return rules;
+}
+
 Phrase parse_phrase(std::string_view text) {
   const std::string plain = checked_phrase(text);
   std::string_view sites = plain;

@@ -11,6 +11,7 @@ namespace antidrift {
 
 // `docs.rs, rust-lang.org and @github`: rules between commas, spaces or "and".
 std::vector<Rule> parse_rules(std::string_view text);
+std::vector<Rule> parse_rules(std::span<const std::string> texts);
 
 // `allow docs.rs for 20 min`. The words "allow" and "for" may be left out, and so may the length.
 struct Phrase {

@@ -154,13 +154,6 @@ std::string Rule::text() const {
   return text;
 }
 
-std::vector<std::string> texts_of(std::span<const Rule> rules) {
-  std::vector<std::string> texts;
-  texts.reserve(rules.size());
-  for (const auto& rule : rules) texts.push_back(rule.text());
-  return texts;
-}
-
 std::vector<Rule> expand_bundles(std::span<const Rule> rules, const Bundles& bundles) {
   std::vector<Rule> expanded;
   for (const auto& rule : rules) {

@@ -11,6 +11,7 @@
 
 #include "policyd/core/address.h"
 #include "policyd/core/domain_name.h"
+#include "policyd/core/text.h"
 
 namespace antidrift {
 
@@ -71,8 +72,6 @@ struct Rule {
 
 // Like Rule::parse, for a question about one host: `com` is no rule, but can be asked about.
 Rule parse_target(std::string_view text);
-
-std::vector<std::string> texts_of(std::span<const Rule> rules);
 
 // What a site or toolchain needs in order to work, under one name.
 struct Bundle {

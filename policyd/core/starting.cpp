@@ -9,17 +9,6 @@
 namespace antidrift {
 namespace {
 
-template <class Entry>
-void append(std::vector<Entry>& to, const std::vector<Entry>& more) {
-  to.insert(to.end(), more.begin(), more.end());
-}
-
-std::vector<Rule> parse_all(const std::vector<std::string>& typed) {
-  std::vector<Rule> rules;
-  for (const auto& text : typed) append(rules, parse_rules(text));
-  return rules;
-}
-
 // Checks a commitment against today's configuration. `named` are the rules that the person gave themselves.
 Commitment validated(Change& change, Commitment commitment, const std::vector<Rule>& named) {
   commitment.next_action = required_line(commitment.next_action, "the next action");
@@ -27,11 +16,9 @@ Commitment validated(Change& change, Commitment commitment, const std::vector<Ru
   if (commitment.success_condition.empty()) commitment.success_condition = "The action is done.";
   commitment.reason = checked_line(commitment.reason, "the reason");
   check_length(commitment.timebox, change.limits.max_timebox, "a timebox", "max_timebox");
-  commitment.context = normalised(std::move(commitment.context));
   check_allowable(change, named);
   commitment.unguarded = guarded_among(named, change.ruling);
-  append(commitment.context.domains, commitment.unguarded);
-  commitment.context = normalised(std::move(commitment.context));
+  commitment.context = merged(std::move(commitment.context), {commitment.unguarded});
   expand_bundles(commitment.context.domains, change.ruling.bundles);
   for (const auto& rule : expand_bundles(commitment.context.blocked_domains, change.ruling.bundles)) {
     if (change.ruling.standing->covers(List::always_allow, rule)) {
@@ -47,7 +34,7 @@ Commitment validated(Change& change, Commitment commitment, const std::vector<Ru
 Commitment commitment_from(Change& change, const command::Start& start) {
   const auto& defaults = start.defaults;
   if (!start.timebox && !defaults.timebox) invalid("the timebox is missing; say how long, as in --for 45m");
-  const auto named = parse_all(start.allow);
+  const auto named = parse_rules(start.allow);
   Commitment commitment{.source = defaults.source,
                         .project_id = defaults.project_id,
                         .task_id = defaults.task_id,
@@ -57,17 +44,11 @@ Commitment commitment_from(Change& change, const command::Start& start) {
                                                                                    : start.success_condition,
                         .timebox = start.timebox ? start.timebox->value : *defaults.timebox,
                         .level = start.level.value_or(defaults.level),
-                        .context = defaults.context,
+                        .context = merged(defaults.context, {named, parse_rules(start.block), start.apps,
+                                                             start.titles, start.repos, start.commands}),
                         .actions = start.actions,
                         .reason = start.reason,
                         .rest = defaults.rest};
-  auto& context = commitment.context;
-  append(context.domains, named);
-  append(context.blocked_domains, parse_all(start.block));
-  append(context.window_classes, start.apps);
-  append(context.window_titles, start.titles);
-  append(context.repos, start.repos);
-  append(context.commands, start.commands);
   return validated(change, std::move(commitment), named);
 }
 

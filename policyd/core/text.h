@@ -24,6 +24,13 @@ std::string ascii_lower(std::string_view text);
 std::vector<std::string_view> split(std::string_view text, std::string_view separators);
 std::string join(std::span<const std::string> pieces, std::string_view separator);
 
+std::vector<std::string> texts_of(const auto& values) {
+  std::vector<std::string> texts;
+  texts.reserve(values.size());
+  for (const auto& value : values) texts.push_back(value.text());
+  return texts;
+}
+
 // Lines end in LF, CRLF or CR. Empty ones are visited too, so that they can be counted.
 void for_each_line(std::string_view text, const std::function<void(std::string_view)>& visit);
 

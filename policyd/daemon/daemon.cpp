@@ -6,7 +6,6 @@
 #include "policyd/daemon/status_view.h"
 #include "policyd/protocol/client.h"
 #include "policyd/system/account.h"
-#include "policyd/system/calendar.h"
 #include "policyd/system/clock.h"
 #include "policyd/system/unique_id.h"
 
@@ -37,7 +36,10 @@ Daemon::Daemon(Settings from_file, CompiledRuling compiled)
 
 void Daemon::run() {
   add_command_methods(*this);
+  add_starting_methods(*this);
   add_inquiry_methods(*this);
+  add_planner_methods(*this);
+  add_history_methods(*this);
   server.watch(alarm_.fd(), [this] { catch_up(); });
   server.watch(news_.fd(), [this] {
     news_.set({});
@@ -121,12 +123,18 @@ void Daemon::publish_status() {
   server.publish("status", [this] { return json::to_text(status()); });
 }
 
+void Daemon::publish_planner() {
+  server.publish("planner", [] { return "{}"; });
+}
+
 void Daemon::follow_break_glass() {
   follow_glass_records(guardian, appliance.options, catch_up());
 }
 
 void Daemon::on_step(const std::vector<Event>& events) {
   for (const auto& event : events) {
+    if (event.type == "session_started") recent_blocks.clear();
+    if (event.type == "session_closed") publish_planner();
     if (event.type == "override_ended") remove_glass_record(appliance.options, event);
     if (event.type == "override_opened" || event.type == "override_ended") forget_dns_flows();
   }
@@ -172,6 +180,7 @@ void Daemon::on_sleep(bool sleeping) {
 }
 
 void Daemon::log_queries(const std::vector<QueryCount>& counts, uint64_t dropped) {
+  recent_blocks.add(counts);
   QueryRows batch{.dropped = static_cast<int64_t>(dropped)};
   batch.rows.reserve(counts.size());
   for (const auto& count : counts) batch.rows.push_back(QueryLog::row_of(count));

@@ -10,9 +10,13 @@
 #include "policyd/daemon/dispatcher.h"
 #include "policyd/daemon/guardian.h"
 #include "policyd/daemon/logind.h"
+#include "policyd/daemon/recent_blocks.h"
 #include "policyd/daemon/server.h"
 #include "policyd/protocol/status.h"
 #include "policyd/settings/ruling.h"
+#include "policyd/settings/shipped.h"
+#include "policyd/store/templates.h"
+#include "policyd/system/calendar.h"
 
 namespace antidrift {
 
@@ -33,6 +37,8 @@ class Daemon {
 
   Reply execute(const Command& command);
   Status status();
+  Templates templates() { return {store.database(), shipped_templates_}; }
+  void publish_planner();
 
   // Takes up what break-glass has recorded, which it does without asking policyd.
   void follow_break_glass();
@@ -42,6 +48,7 @@ class Daemon {
   Server server;
   Dispatcher dispatcher;
   Store store;
+  RecentBlocks recent_blocks;
   Appliance appliance;
   Guardian guardian;
   bool screen_locked = false;  // as a monitor last reported it
@@ -57,6 +64,7 @@ class Daemon {
   void log_queries(const std::vector<QueryCount>& counts, uint64_t dropped);
   void publish_status();
 
+  const std::vector<Template> shipped_templates_ = shipped_templates();
   Alarm alarm_;
   ClockWatch clocks_;
   Logind logind_;

@@ -107,9 +107,8 @@ Explanation explain(Daemon& daemon, std::string_view typed) {
     why.ground = Ground::break_glass;
     why.until = now.wall_at(state.glass->opening.until);
   } else if (const auto* named = target.name()) {
-    Aliases aliases;
-    for (const auto& alias : daemon.appliance.firewall.aliases()) aliases.add(alias.origin, alias.target);
-    const Verdict verdict = policy.judge(named->name, policy.live_grants(now.boot), aliases);
+    const auto aliases = daemon.appliance.aliases();
+    const Verdict verdict = policy.judge(named->name, policy.live_grants(now.boot), *aliases);
     why.ground = verdict.ground;
     if (!verdict.rule.is_root()) {
       const Rule rule{NameRule{DomainName(verdict.rule), verdict.exact, named->unicode}};

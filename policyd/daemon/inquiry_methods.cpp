@@ -9,24 +9,29 @@ namespace {
 
 constexpr auto known_topics = std::to_array<std::string_view>({"status", "queries", "planner"});
 
-std::vector<std::string> entry_texts(const auto& entries) {
-  std::vector<std::string> texts;
-  texts.reserve(entries.size());
-  for (const auto& entry : entries) texts.push_back(entry.text());
-  return texts;
-}
-
 SharedSettings shared_settings(const Daemon& daemon) {
   const Settings& settings = daemon.settings;
   return {.version = ANTIDRIFT_VERSION,
           .limits = settings.limits,
           .web_port = settings.web_port,
           .uids = daemon.dispatcher.users(),
-          .always_allow = entry_texts(settings.always_allow),
-          .never_allow = entry_texts(settings.never_allow),
-          .guarded = entry_texts(settings.guarded),
-          .references = entry_texts(settings.references),
-          .open_hours = entry_texts(settings.open_hours)};
+          .always_allow = texts_of(settings.always_allow),
+          .never_allow = texts_of(settings.never_allow),
+          .guarded = texts_of(settings.guarded),
+          .references = texts_of(settings.references),
+          .open_hours = texts_of(settings.open_hours)};
+}
+
+BlockedSites blocked_sites(Daemon& daemon) {
+  static const std::vector<Rule> chatter = background_chatter();
+  const Now now = daemon.catch_up().now;
+  daemon.appliance.resolver.sync();
+  const Policy& policy = daemon.guardian.policy();
+  const auto aliases = daemon.appliance.aliases();
+  const auto ground_now = [&](const DomainName& name) {
+    return policy.judge(name, policy.live_grants(now.boot), *aliases).ground;
+  };
+  return daemon.recent_blocks.sites(now.wall, ground_now, daemon.guardian.ruling().bundles, chatter);
 }
 
 }  // namespace
@@ -50,6 +55,7 @@ void add_inquiry_methods(Daemon& daemon) {
     daemon.appliance.resolver.sync();
     return daemon.store.queries().find(filter);
   });
+  table.add(method::get_blocked, Access::reads, [&](Nothing) { return blocked_sites(daemon); });
   table.add(method::why, Access::reads, [&](const WhyParams& params) { return explain(daemon, params.name); });
   table.add(method::read_log, Access::reads, [&](const LogParams& params) {
     daemon.catch_up();

@@ -4,10 +4,16 @@ namespace antidrift {
 
 class Daemon;
 
-// Those that move the state machine.
+// Start and Again, which draw on the planner, and what shows their effect beforehand.
+void add_starting_methods(Daemon& daemon);
+
+// The others that move the state machine.
 void add_command_methods(Daemon& daemon);
 
 // Status, subscriptions, the query log and the event log.
 void add_inquiry_methods(Daemon& daemon);
+
+void add_planner_methods(Daemon& daemon);
+void add_history_methods(Daemon& daemon);
 
 }  // namespace antidrift

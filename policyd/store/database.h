@@ -9,6 +9,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "policyd/core/day.h"
 #include "policyd/core/enum_text.h"
 #include "policyd/core/time.h"
 
@@ -23,6 +24,7 @@ class Bound {
   Bound(std::integral auto number) : number_(static_cast<int64_t>(number)) {}
   Bound(Duration duration) : number_(duration.count()) {}
   Bound(WallTime time) : Bound(time.time_since_epoch()) {}
+  Bound(Day day) : number_(day.value.time_since_epoch().count()) {}
   Bound(std::string_view text) : text_(text) {}
   Bound(const std::string& text) : text_(text) {}
   Bound(const char* text) : text_(text) {}
@@ -69,6 +71,10 @@ class Row {
       value = static_cast<T>(number());
     } else if constexpr (std::same_as<T, Duration> || std::same_as<T, WallTime>) {
       value = T(Duration(number()));
+    } else if constexpr (std::same_as<T, Day>) {
+      value = Day() + static_cast<int>(number());
+    } else if constexpr (std::same_as<T, Recurrence>) {
+      value = T::parse(text());
     } else if constexpr (NamedEnum<T>) {
       value = parse_enum<T>(text());
     } else {

@@ -16,7 +16,7 @@ std::string_view text_at(json::Value payload, std::string_view key) {
 
 // `partial` completes the commitment and leaves the task open. A task that repeats is done for that day only.
 void write_back(Database& database, int64_t task_id, const SessionRecord& record) {
-  const auto day = local_day(record.ended_at.value_or(record.started_at)).time_since_epoch().count();
+  const Day day{local_day(record.ended_at.value_or(record.started_at))};
   database.run("UPDATE tasks SET last_outcome = ?2, done = iif(?2 = 'completed', ?3, done) WHERE id = ?1",
                {task_id, record.outcome, day});
 }

@@ -21,6 +21,8 @@ class QueryLog {
   void add(std::span<const QueryRow> rows, int64_t dropped, const std::optional<std::string>& commitment_id);
   QueryRows find(const QueryFilter& filter);
 
+  int64_t names() const { return names_; }
+
   // Forgets what was last seen before `oldest`, and the oldest names past max_names.
   void prune(WallTime oldest);
 

@@ -3,6 +3,8 @@
 #include <array>
 #include <ctime>
 
+#include "policyd/system/clock.h"
+
 namespace antidrift {
 namespace {
 
@@ -19,6 +21,14 @@ std::tm local_parts(WallTime time) {
 LocalDay local_day(WallTime time) {
   const std::tm parts = local_parts(time);
   return LocalDay(std::chrono::year(parts.tm_year + 1900) / (parts.tm_mon + 1) / parts.tm_mday);
+}
+
+Day today() {
+  return {local_day(current_time().wall)};
+}
+
+Duration local_time_of_day(WallTime time) {
+  return (time.time_since_epoch() + local_parts(time).tm_gmtoff * 1s) % 24h;
 }
 
 WallTime local_time(LocalDay day, std::chrono::minutes of_day) {

@@ -3,6 +3,7 @@
 #include <chrono>
 #include <string>
 
+#include "policyd/core/day.h"
 #include "policyd/core/time.h"
 
 // The machine's own time zone. A local day is 23 to 25 hours long, so days and hours go through these, never
@@ -12,6 +13,9 @@ namespace antidrift {
 using LocalDay = std::chrono::local_days;
 
 LocalDay local_day(WallTime time);
+
+Day today();
+Duration local_time_of_day(WallTime time);
 
 // `of_day` as the clock on the wall shows it; 24h and more reach into the next day.
 WallTime local_time(LocalDay day, std::chrono::minutes of_day = {});

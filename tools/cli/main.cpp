@@ -7,6 +7,9 @@ int main(int argc, char** argv) {
     add_starting_verbs(root);
     add_working_verbs(root);
     add_query_verbs(root);
+    add_task_verbs(root);
+    add_planner_verbs(root);
+    add_history_verbs(root);
     add_log_verbs(root);
     add_break_glass_verbs(root);
     add_try_verbs(root);

@@ -88,6 +88,22 @@ void show_queries(Invocation& invocation, QueryArguments& arguments) {
   }
 }
 
+void print_blocked(const std::vector<BlockedSite>& sites) {
+  Table table;
+  int64_t chatter = 0;
+  for (const auto& site : sites) {
+    chatter += site.chatter ? 1 : 0;
+    if (site.chatter) continue;
+    table.add({{site.site, Tone::strong},
+               {std::to_string(site.count), Tone::plain, true},
+               {site.after.empty() ? "" : "after " + site.after, Tone::warning},
+               {site.ground == Ground::unlisted ? site.bundle : std::string(name_of(site.ground)), Tone::faint}});
+  }
+  table.print();
+  if (chatter > 0) fmt::print("{}\n", toned(counted(chatter, "background site") + " not shown.", Tone::faint));
+  if (sites.empty()) Invocation::print_line("Nothing was blocked just now.");
+}
+
 void print_explanation(const Explanation& why) {
   const auto [verdict, tone, right] = verdict_cell(why.verdict);
   const std::string until = why.until ? " until " + clock_text(*why.until, current_time().wall) : "";
@@ -108,6 +124,11 @@ void add_query_verbs(Verb& root) {
       .take("--search", "TEXT", arguments.filter.search, "Only names with this in them")
       .take("--commitment", "ID", arguments.filter.commitment_id, "Only during this commitment")
       .run([&](Invocation& invocation) { show_queries(invocation, arguments); });
+
+  root.add("blocked", "Sites refused just now; those that an allowed page seems to need come first")
+      .run([](Invocation& invocation) {
+        invocation.show_each(invocation.daemon().call(method::get_blocked).sites, print_blocked);
+      });
 
   Verb why = root.add("why", "The rule that decides about a name, and the command that would allow it");
   auto& params = why.arguments<WhyParams>();

@@ -1,7 +1,6 @@
-#include <cstdlib>
-#include <filesystem>
-
+#include "tools/cli/context_options.h"
 #include "tools/cli/reply.h"
+#include "tools/cli/status_text.h"
 #include "tools/cli/verbs.h"
 
 namespace antidrift::cli {
@@ -27,13 +26,25 @@ struct Action {
 struct StartArguments {
   command::Start start;
   std::vector<Action> actions;
+  std::vector<RepoPath> repos;
+  bool preview = false;
 };
 
-// policyd cannot know the working folder, or follow the person's links.
-std::string canonical_repo(std::string path) {
-  const char* home = std::getenv("HOME");
-  if (home != nullptr && (path == "~" || path.starts_with("~/"))) path.replace(0, 1, home);
-  return path.empty() ? path : std::filesystem::weakly_canonical(std::filesystem::absolute(path)).string();
+void print_preview(const Preview& preview) {
+  const Commitment& commitment = preview.commitment;
+  fmt::print("{} for {} at level {}, would allow:\n", toned(commitment.next_action, Tone::strong),
+             format_duration(commitment.timebox), name_of(commitment.level));
+  Table table;
+  if (preview.everything) table.field("Everything", "that is not blocked by name");
+  add_context_fields(table, commitment.context);
+  for (const auto& bundle : preview.bundles)
+    table.field(bundle.name, join(texts_of(bundle.rules), ", "), Tone::faint);
+  table.field("Always", join(preview.always, ", "));
+  table.field("But not", join(texts_of(preview.stays_blocked), ", "), Tone::warning);
+  if (preview.wait > 0s)
+    table.field("After", "a reason, and a wait of " + format_duration(preview.wait), Tone::warning);
+  for (const auto& note : preview.notes) table.field("Note", note);
+  table.print();
 }
 
 void add_start(Verb& root) {
@@ -43,21 +54,27 @@ void add_start(Verb& root) {
   verb.take("next-action", "TEXT", start.next_action, "What you will do next, in quotes")
       .take("--for", "LENGTH", start.timebox, "The timebox: 45m, 1h30, 1.5 hours")
       .take("--done", "TEXT", start.success_condition, "What counts as done")
+      .take("--template", "NAME", start.template_name, "Start from a template's sites, level and timebox")
+      .take("--task", "ID", start.task_id, "Work on a task, with its action, estimate, project and template")
+      .take("--project", "NAME", start.project, "Count it towards a project, and allow that project's sites")
       .take("--allow", "SITE", start.allow,
             "A site with its subdomains, =exact.name, @bundle or an address; repeatable")
       .take("--block", "SITE", start.block, "A site that stays blocked, even under an allowed one; repeatable")
       .take("--app", "CLASS", start.apps, "An application, by window class; repeatable")
       .take("--title", "TEXT", start.titles, "Any window with this in its title; repeatable")
-      .take("--repo", "PATH", start.repos, "A folder that the work is in; repeatable")
+      .take("--repo", "PATH", arguments.repos, "A folder that the work is in; repeatable")
       .take("--command", "NAME", start.commands, "A command that the work uses; repeatable")
       .take("--level", "LEVEL", start.level, "observe, warn, block (the default) or locked")
       .take("--action", "KIND=LEVEL", arguments.actions,
             "Another level for window, domain, repo or command; repeatable")
       .take("--reason", "TEXT", start.reason, "Why, if it names a guarded site")
+      .flag("--preview", arguments.preview, "Only show what it would allow")
       .examples(R"(Example: antidrift start "Fix the parser" --for 45m --allow github.com --done "tests pass")");
   verb.run([&](Invocation& invocation) {
     for (const auto& [kind, level] : arguments.actions) start.actions.*kind = level;
-    for (auto& repo : start.repos) repo = canonical_repo(repo);
+    start.repos = paths_of(arguments.repos);
+    if (arguments.preview)
+      return invocation.show(invocation.daemon().call(method::preview_start, start), print_preview);
     invocation.show(after_wait(invocation, invocation.daemon().call(method::start, start)), print_reply);
   });
 }
@@ -65,7 +82,8 @@ void add_start(Verb& root) {
 void add_again(Verb& root) {
   Verb verb = root.add("again", "Repeat the last commitment");
   auto& again = verb.arguments<command::Again>();
-  verb.take("--for", "LENGTH", again.timebox, "Another timebox")
+  verb.take("id", "ID", again.commitment_id, "An earlier one, from `history list`")
+      .take("--for", "LENGTH", again.timebox, "Another timebox")
       .take("--reason", "TEXT", again.reason, "Why, if it names a guarded site");
   verb.run([&](Invocation& invocation) {
     invocation.show(after_wait(invocation, invocation.daemon().call(method::again, again)), print_reply);

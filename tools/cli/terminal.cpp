@@ -9,6 +9,7 @@
 #include "policyd/core/duration.h"
 #include "policyd/core/text.h"
 #include "policyd/system/calendar.h"
+#include "policyd/system/descriptor.h"
 
 namespace antidrift::cli {
 namespace {
@@ -49,8 +50,17 @@ std::string counted(int64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
+void print_file(std::string_view text) {
+  if (isatty(STDOUT_FILENO) == 0) return write_all(STDOUT_FILENO, text, "write the output");
+  for_each_line(text, [](std::string_view line) { fmt::print("{}\n", printable(line)); });
+}
+
 void Table::field(std::string_view label, std::string value, Tone tone) {
   if (!value.empty()) add({{"  " + std::string(label), Tone::faint}, {std::move(value), tone}});
+}
+
+void Table::lines(std::string_view label, std::string_view text) {
+  for (const auto line : split(text, "\n")) field(std::exchange(label, ""), std::string(line));
 }
 
 void Table::print() const {

@@ -21,6 +21,9 @@ std::string left_text(Duration left);
 
 std::string counted(int64_t count, std::string_view noun);
 
+// Byte for byte into a file or a pipe; on a terminal, with what would steer it escaped.
+void print_file(std::string_view text);
+
 // Rows of cells, printed in columns.
 class Table {
  public:
@@ -34,6 +37,7 @@ class Table {
 
   // An indented label and its value, unless that is empty.
   void field(std::string_view label, std::string value, Tone tone = Tone::plain);
+  void lines(std::string_view label, std::string_view text);
   void print() const;
 
  private:

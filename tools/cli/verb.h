@@ -17,6 +17,11 @@ namespace antidrift::cli {
 
 enum class Need { optional, required };
 
+enum class Answer { no, yes };
+constexpr auto enum_names(Answer /*tag*/) {
+  return std::to_array<std::string_view>({"no", "yes"});
+}
+
 // One verb of the command line. This keeps CLI11, which compiles slowly, in one file.
 class Verb {
  public:
@@ -67,6 +72,8 @@ class Verb {
       read(text, *into);
     } else if constexpr (std::same_as<T, std::string>) {
       into = text;
+    } else if constexpr (std::same_as<T, bool>) {
+      into = parse_enum<Answer>(text) == Answer::yes;
     } else if constexpr (std::integral<T>) {
       const auto number = parse_number(trim(text));
       if (!number || !std::in_range<T>(*number)) invalid("{} is not a whole number that fits here", quote(text));

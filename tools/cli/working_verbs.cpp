@@ -1,3 +1,4 @@
+#include "tools/cli/history_text.h"
 #include "tools/cli/reply.h"
 #include "tools/cli/status_text.h"
 #include "tools/cli/verbs.h"
@@ -91,7 +92,14 @@ void add_review(Verb& root) {
       .take("--rating", "1..5", review.rating, "How much of the time went on the task")
       .take("--notes", "TEXT", review.notes, "Anything to remember")
       .flag("--lock", review.lock, "End in Locked, not in Planning");
-  run_command(verb, method::review, review);
+  verb.run([&](Invocation& invocation) {
+    const auto reviewed = invocation.daemon().call(method::get_status).commitment;
+    const Reply reply = invocation.daemon().call(method::review, review);
+    invocation.show(reply, print_reply);
+    // Advice needs history, and the review stands without it.
+    if (invocation.json || !reviewed || !reply.status.degraded.empty()) return;
+    print_advice(invocation.daemon().call(method::get_session, {reviewed->id}));
+  });
 }
 
 }  // namespace

@@ -1,0 +1,83 @@
+#include "policyd/daemon/daemon.h"
+#include "policyd/daemon/methods.h"
+#include "policyd/store/history.h"
+#include "policyd/store/suggestions.h"
+
+namespace antidrift {
+namespace {
+
+std::optional<RunningSpan> running_span(Daemon& daemon) {
+  const Now now = daemon.catch_up().now;
+  const State& state = daemon.guardian.state();
+  if (state.runtime != RuntimeState::active) return std::nullopt;
+  return RunningSpan{state.session->commitment.id, now.wall_at(state.since.boot), now.wall};
+}
+
+// History has a session as it began until it is reviewed; the state has it as it is.
+void bring_up_to_date(SessionSummary& summary, const State& state, const std::optional<RunningSpan>& running) {
+  if (!state.session || state.session->commitment.id != summary.commitment.id) return;
+  summary.commitment = state.session->commitment;
+  summary.record = state.session->record;
+  if (running) summary.worked += running->now - running->began;
+}
+
+SessionDetail session_detail(Daemon& daemon, const SessionParams& params) {
+  const auto running = running_span(daemon);
+  const State& state = daemon.guardian.state();
+  Database& database = daemon.store.database();
+  Templates templates = daemon.templates();
+  SessionSummary summary = find_session(
+      database, params.commitment_id || !state.session ? params.commitment_id : state.session->commitment.id);
+  bring_up_to_date(summary, state, running);
+  return {summary, timeline_of(database, summary.commitment.id),
+          suggestions_after(summary, database, templates, daemon.guardian.ruling()),
+          next_task_after(summary, database, today())};
+}
+
+Listing<Collected> collected(Daemon& daemon) {
+  Database& database = daemon.store.database();
+  const std::string folder = daemon.settings.state_dir;
+  const std::string history = folder + "/history.db";
+  std::vector<Collected> kinds{
+      {"Look-ups",
+       "Each name asked for, and each bare address refused, with its verdict, count and times. Never a link or a "
+       "page.",
+       format_duration(daemon.settings.query_retention) + " after it was last seen", folder + "/queries.db",
+       daemon.store.queries().names()},
+      {"Commitments", "What you set out to do, the time spent, pauses, expansions, drift and your review.",
+       "Until you delete it", history, *database.first<int64_t>("SELECT count(*) FROM sessions")},
+      {"Planner", "Your projects, tasks, templates and notes.", "Until you delete it", history,
+       *database.first<int64_t>("SELECT (SELECT count(*) FROM projects) + (SELECT count(*) FROM tasks) + (SELECT "
+                                "count(*) FROM templates)"
+                                " + (SELECT count(*) FROM notes)")},
+      {"Event log", "Every change of state and policy, with the reasons you gave.", "Until you delete it",
+       daemon.store.events().files().folder(), static_cast<int64_t>(daemon.store.events().head().sequence)}};
+  const auto total = std::ssize(kinds);
+  return {std::move(kinds), total};
+}
+
+}  // namespace
+
+void add_history_methods(Daemon& daemon) {
+  Dispatcher& table = daemon.dispatcher;
+  table.add(method::list_sessions, Access::reads, [&](const SessionFilter& filter) {
+    const auto running = running_span(daemon);
+    auto listing = list_sessions(daemon.store.database(), filter);
+    for (auto& summary : listing.items) bring_up_to_date(summary, daemon.guardian.state(), running);
+    return listing;
+  });
+  table.add(method::get_session, Access::reads,
+            [&](const SessionParams& params) { return session_detail(daemon, params); });
+  table.add(method::get_history, Access::reads, [&](const HistoryRange& range) {
+    const auto running = running_span(daemon);
+    return Listing<DayReport>{day_reports(daemon.store.database(),
+                                          Day::parse(range.until.value_or("today"), today()), range.days, running),
+                              range.days};
+  });
+  table.add(method::export_history, Access::reads, [&](const ExportParams& params) {
+    return FileText{export_history(daemon.store.database(), params.format)};
+  });
+  table.add(method::list_collected, Access::reads, [&](Nothing) { return collected(daemon); });
+}
+
+}  // namespace antidrift

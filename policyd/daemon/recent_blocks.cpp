@@ -1,0 +1,103 @@
+#include "policyd/daemon/recent_blocks.h"
+
+#include <tuple>
+
+namespace antidrift {
+namespace {
+
+constexpr size_t max_visits = 256;
+constexpr size_t max_sites_listed = 100;
+constexpr size_t max_names_listed = 20;
+
+bool is_visit(Ground ground) {
+  return ground == Ground::commitment || ground == Ground::expansion || ground == Ground::reference;
+}
+
+bool lists(std::span<const Rule> rules, const DomainName& name) {
+  return std::ranges::any_of(
+      rules, [&](const Rule& rule) { return rule.name() != nullptr && rule.name()->matches(name); });
+}
+
+// Chromium asks for random single labels, and programs for reverse look-ups. Neither is a site.
+bool is_site(const DomainName& name) {
+  return !name.view().is_within(NameView({"\4arpa", 6})) && !is_registry_suffix(name) &&
+         name.text().find('\\') == std::string::npos;
+}
+
+}  // namespace
+
+void RecentBlocks::add(std::span<const QueryCount> counts) {
+  // Under a flood only the end of the batch could be kept anyway.
+  if (counts.size() > max_names) counts = counts.last(max_names);
+  for (const auto& count : counts) {
+    const auto* name = std::get_if<DomainName>(&count.target);
+    if (name == nullptr || !is_visit(count.ground)) continue;
+    visits_.push_back({count.first, *name});
+    if (count.last != count.first) visits_.push_back({count.last, *name});
+  }
+  std::ranges::stable_sort(visits_, {}, &Visit::at);
+  for (const auto& count : counts) {
+    const auto* name = std::get_if<DomainName>(&count.target);
+    if (name == nullptr || is_allowing(count.ground)) continue;
+    Refusal& refusal = refusals_[*name];
+    refusal.count += static_cast<int64_t>(count.count);
+    refusal.last = count.last;
+    const Visit* visit = visit_before(count.first);
+    if (visit == nullptr) visit = visit_before(count.last);
+    if (visit != nullptr) refusal.after = site_of(visit->name);
+  }
+  if (visits_.size() > max_visits) visits_.erase(visits_.begin(), visits_.end() - max_visits);
+  if (refusals_.size() <= max_names) return;
+  std::vector<WallTime> times;
+  for (const auto& [name, refusal] : refusals_) times.push_back(refusal.last);
+  const auto cut = times.end() - max_names / 2;
+  std::ranges::nth_element(times, cut);
+  std::erase_if(refusals_, [&](const auto& entry) { return entry.second.last <= *cut; });
+}
+
+void RecentBlocks::clear() {
+  refusals_.clear();
+  visits_.clear();
+}
+
+const RecentBlocks::Visit* RecentBlocks::visit_before(WallTime time) const {
+  const auto next = std::ranges::upper_bound(visits_, time, {}, &Visit::at);
+  return next != visits_.begin() && time - next[-1].at <= follows_within ? &next[-1] : nullptr;
+}
+
+BlockedSites RecentBlocks::sites(WallTime now, const std::function<Ground(const DomainName&)>& ground_now,
+                                 const Bundles& bundles, std::span<const Rule> chatter) const {
+  std::map<std::tuple<std::string, Ground, bool>, BlockedSite> groups;
+  for (const auto& [name, refusal] : refusals_) {
+    if (now - refusal.last > memory || !is_site(name)) continue;
+    const Ground ground = ground_now(name);
+    if (is_allowing(ground)) continue;
+    const bool background = lists(chatter, name);
+    std::string site = site_of(name);
+    // Opening google.com would leave news.google.com guarded, so that is offered by its own name.
+    if (ground != Ground::unlisted && ground_now(DomainName::parse(site)) != ground) site = name.text();
+    BlockedSite& group = groups
+                             .try_emplace({site, ground, background},
+                                          BlockedSite{.site = site, .ground = ground, .chatter = background})
+                             .first->second;
+    if (group.names.size() < max_names_listed) group.names.push_back(name.text());
+    group.count += refusal.count;
+    group.last = std::max(group.last, refusal.last);
+    if (!background && !refusal.after.empty()) group.after = refusal.after;
+  }
+  BlockedSites result;
+  for (auto& [key, group] : groups) result.sites.push_back(std::move(group));
+  std::ranges::stable_sort(result.sites, std::greater(), [](const BlockedSite& site) {
+    return std::tuple(!site.chatter, !site.after.empty(), site.last);
+  });
+  result.sites.resize(std::min(result.sites.size(), max_sites_listed));
+  for (auto& site : result.sites) {
+    const auto name = DomainName::parse(site.names.front());
+    const auto bundle =
+        std::ranges::find_if(bundles, [&](const auto& entry) { return lists(entry.second.rules, name); });
+    if (site.ground == Ground::unlisted && bundle != bundles.end()) site.bundle = "@" + bundle->first;
+  }
+  return result;
+}
+
+}  // namespace antidrift

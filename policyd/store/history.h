@@ -1,0 +1,30 @@
+#pragma once
+
+#include "policyd/protocol/history.h"
+#include "policyd/store/database.h"
+
+// Reading what was done.
+namespace antidrift {
+
+Listing<SessionSummary> list_sessions(Database& database, const SessionFilter& filter);
+
+// The latest, if no id is given.
+SessionSummary find_session(Database& database, const std::optional<std::string>& commitment_id);
+std::vector<Mark> timeline_of(Database& database, const std::string& commitment_id);
+
+// Time in Active that has not ended, and so is not in the database.
+struct RunningSpan {
+  std::string commitment_id;
+  WallTime began;
+  WallTime now;
+};
+
+// Time goes to the local day on which it was spent; outcomes, drift and expansions to the one on which their
+// commitment began.
+std::vector<DayReport> day_reports(Database& database, Day last, uint32_t days,
+                                   const std::optional<RunningSpan>& running);
+
+// A row for each commitment, oldest first.
+std::string export_history(Database& database, ExportFormat format);
+
+}  // namespace antidrift

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "policyd/protocol/history.h"
+
+namespace antidrift::cli {
+
+void print_days(const std::vector<DayReport>& days);
+void print_sessions(const std::vector<SessionSummary>& sessions);
+void print_session(const SessionDetail& detail);
+
+// The suggestions and the next task, each with the command that takes it up.
+void print_advice(const SessionDetail& detail);
+
+}  // namespace antidrift::cli
