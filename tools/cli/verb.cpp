@@ -70,7 +70,7 @@ Verb& Verb::take_text(const std::string& name, const std::string& value_name, co
                        help);
   option->type_name(value_name)->required(need == Need::required);
   if (many) option->take_all();
-  if (many && !name.starts_with('-')) option->expected(1, CLI::detail::expected_max_vector_size);
+  if (many && !name.starts_with('-')) option->expected(1, -1)->allow_extra_args();
   return *this;
 }
 
