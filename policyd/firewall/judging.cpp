@@ -185,7 +185,7 @@ class Direction {
     // window, the segment delivers nothing and draws an ACK from the local socket, whose refusal resets that
     // socket. Once the socket is gone, the next one draws a reset for the sender. (Linux 7.3 does not let a rule
     // set the RST flag.)
-    if (!is_outgoing()) {
+    if (!is_outgoing() && situation_.network.may_rewrite_packets) {
       reset.push_back(tcp() + first_syn(Is::not_in) + flip_tcp_sequence(half_the_sequence_space) + nft::accept());
     }
     reset.push_back(tcp() + reject_with_reset());

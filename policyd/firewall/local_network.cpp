@@ -86,6 +86,11 @@ PortRange read_ephemeral_ports() {
           static_cast<uint16_t>(parse_number(ends[1]).value())};
 }
 
+bool is_in_first_user_namespace() {
+  const auto users = read_file_if_present("/proc/self/uid_map");
+  return !users || users->ends_with(" 4294967295\n");
+}
+
 void sort_uniquely(std::vector<Network>& networks) {
   std::ranges::sort(networks);
   networks.erase(std::unique(networks.begin(), networks.end()), networks.end());
@@ -112,7 +117,8 @@ NetworkMonitor::NetworkMonitor() : requests_(NETLINK_ROUTE), notices_(NETLINK_RO
 LocalNetwork NetworkMonitor::read() {
   Links links = read_links(requests_);
   mark_uplinks(requests_, links);
-  LocalNetwork network{.ephemeral_ports = read_ephemeral_ports()};
+  LocalNetwork network{.ephemeral_ports = read_ephemeral_ports(),
+                       .may_rewrite_packets = is_in_first_user_namespace()};
   dump_all<ifaddrmsg>(requests_, RTM_GETADDR, [&](const ifaddrmsg& header, const nft::Attributes& attributes) {
     const Link& link = links[header.ifa_index];
     const nft::Bytes bytes = attributes.bytes(IFA_ADDRESS);

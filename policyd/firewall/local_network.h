@@ -13,6 +13,7 @@ struct LocalNetwork {
   std::vector<Network> guests;        // those of them that are on guest links
   std::vector<uint32_t> guest_links;  // the indexes of the links to containers and virtual machines
   PortRange ephemeral_ports{32768, 60999};
+  bool may_rewrite_packets = true;  // newer kernels refuse such rules in a user namespace
 
   // The prefixes, and what is local everywhere: loopback, link-local, multicast and broadcast.
   std::vector<Network> all() const;

@@ -3,6 +3,8 @@
 #include <net/if.h>
 #include <sys/ioctl.h>
 
+#include "nft/table.h"
+#include "policyd/firewall/derive.h"
 #include "tests/firewall/rig.h"
 #include "tests/lab/harness/container.h"
 
@@ -74,6 +76,16 @@ TEST_F(Connections, AnIdleClientIsResetByTheServersNextSegment) {
     send_text(server.get(), "news");
     EXPECT_EQ(client.listen(), Reach::refused);
   }
+}
+
+TEST_F(Connections, AreStillCutWhereTheKernelLetsNoRuleRewriteAPacket) {
+  auto tcp = flows(here, Transport::tcp, work.address);
+  const Policy locked(std::make_shared<StandingRules>(StandingRules::Builder().build()), {});
+  nft::Table("antidrift")
+      .commit(derive_ruleset({locked, Book(), {.may_rewrite_packets = false}, options, {}, boot_time()}));
+  EXPECT_THAT(here.must({"nft", "list", "ruleset"}), testing::Not(testing::HasSubstr("sequence set")));
+  EXPECT_TRUE(eventually([&] { return established_at_server().empty(); }));
+  for (Flow& flow : tcp) EXPECT_EQ(flow.talk(), Reach::refused);
 }
 
 TEST_F(Connections, AreHeldFromTheEndOfATimeboxIntoTheNextCommitment) {
