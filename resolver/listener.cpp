@@ -13,6 +13,7 @@ Address SocketAddress::address() const {
 bool Admission::admits(const SocketAddress& peer, const SocketAddress& local) const {
   if (local.address().is_loopback()) return true;
   const Address from = peer.address();
+  if (from == local.address()) return true;  // one meant for a link-local server is turned back to its own source
   return std::ranges::any_of(guests, [&](const Network& network) { return network.contains(from); });
 }
 
