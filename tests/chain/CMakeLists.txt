@@ -1,0 +1,1 @@
+antidrift_test(chain_test antidrift_chain GTest::gtest_main)

@@ -1,0 +1,1 @@
+antidrift_test(settings_test antidrift_settings GTest::gtest_main)

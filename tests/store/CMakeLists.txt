@@ -1,0 +1,1 @@
+antidrift_test(store_test antidrift_store GTest::gtest_main)
