@@ -75,7 +75,8 @@ class Guide {
   }
 
   void check(const Outcome& outcome, bool as_expected) {
-    indent(outcome.output + outcome.errors, "     ");
+    // A countdown goes to stderr, and comes before the result.
+    indent(outcome.errors + outcome.output, "     ");
     std::fflush(stdout);
     if (!as_expected) {
       fail(Fault::failed, "the tour stops here: `{}` did not do what it should (exit code {}).\n{}", step_,

@@ -1,4 +1,4 @@
-antidrift_library(antidrift_lab antidrift_sandbox)
+antidrift_library(antidrift_lab antidrift_sandbox PkgConfig::libsystemd)
 target_compile_options(antidrift_lab PRIVATE -O0)
 
 # The main() of every test program that touches a network. Link it in place of GTest::gtest_main.

@@ -1,0 +1,54 @@
+#include "tests/lab/harness/mock_logind.h"
+
+#include <systemd/sd-bus.h>
+
+#include "policyd/core/error.h"
+#include "policyd/system/file.h"
+#include "tools/sandbox/isolation.h"
+
+namespace antidrift::lab {
+namespace {
+
+std::string write_bus_configuration(const std::string& address) {
+  std::string path = scratch_folder() + "/bus.conf";
+  replace_file(path, fmt::format(R"(<busconfig>
+  <listen>{}</listen>
+  <policy context="default">
+    <allow user="*"/> <allow own="*"/> <allow send_destination="*"/> <allow receive_sender="*"/>
+  </policy>
+</busconfig>)",
+                                 address));
+  return path;
+}
+
+void on_bus(int result) {
+  errno = -result;
+  checked(result, "use the mock system bus");
+}
+
+}  // namespace
+
+MockLogind::MockLogind(const Host& host)
+    : address_("unix:path=" + scratch_folder() + "/bus"),
+      daemon_(host.start(
+          {"dbus-daemon", "--nofork", "--print-address", "--config-file", write_bus_configuration(address_)})),
+      bus_(nullptr, sd_bus_close_unref) {
+  if (!eventually([&] { return !daemon_.output().empty(); })) {
+    fail(Fault::failed, "dbus-daemon did not start:\n{}", daemon_.errors());
+  }
+  sd_bus* bus = nullptr;
+  on_bus(sd_bus_new(&bus));
+  bus_.reset(bus);
+  on_bus(sd_bus_set_address(bus, address_.c_str()));
+  on_bus(sd_bus_set_bus_client(bus, 1));
+  on_bus(sd_bus_start(bus));
+  on_bus(sd_bus_request_name(bus, "org.freedesktop.login1", 0));
+}
+
+void MockLogind::prepare_for_sleep(bool sleeping) const {
+  on_bus(sd_bus_emit_signal(bus_.get(), "/org/freedesktop/login1", "org.freedesktop.login1.Manager",
+                            "PrepareForSleep", "b", static_cast<int>(sleeping)));
+  on_bus(sd_bus_flush(bus_.get()));
+}
+
+}  // namespace antidrift::lab
