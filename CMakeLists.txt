@@ -7,12 +7,15 @@ include(config/cmake/toolchain.cmake)
 include(config/cmake/libraries.cmake)
 include(config/cmake/targets.cmake)
 include(config/cmake/embed.cmake)
+include(config/cmake/npm.cmake)
 
 add_subdirectory(policyd)
 
 add_subdirectory(nft)
 
 add_subdirectory(resolver)
+
+add_subdirectory(web-ui)
 
 add_subdirectory(tools)
 

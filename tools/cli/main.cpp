@@ -10,6 +10,7 @@ int main(int argc, char** argv) {
     add_task_verbs(root);
     add_planner_verbs(root);
     add_history_verbs(root);
+    add_open_verbs(root);
     add_log_verbs(root);
     add_break_glass_verbs(root);
     add_try_verbs(root);

@@ -12,6 +12,7 @@ void add_query_verbs(Verb& root);
 void add_task_verbs(Verb& root);
 void add_planner_verbs(Verb& root);
 void add_history_verbs(Verb& root);
+void add_open_verbs(Verb& root);
 void add_log_verbs(Verb& root);
 void add_break_glass_verbs(Verb& root);
 void add_try_verbs(Verb& root);

@@ -1,0 +1,35 @@
+import type { Method, Params, Result } from "./methods";
+
+// What policyd or the server said, with its code from docs/protocol.md.
+export class Refusal extends Error {
+  constructor(
+    readonly code: string,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+export const serverGone = "antidrift-web does not answer; start it again with `antidrift open`";
+
+export async function call<M extends Method>(method: M, params: Params<M>, requestId = ""): Promise<Result<M>> {
+  let response: Response;
+  let body: unknown;
+  try {
+    response = await fetch(`/api/${method}`, {
+      method: "POST",
+      headers: { "Content-Type": "application/json", "Request-Id": requestId },
+      body: JSON.stringify(params),
+    });
+    body = await response.json();
+  } catch {
+    throw new Refusal("unavailable", serverGone);
+  }
+  if (response.ok) return body as Result<M>;
+  const { code, message } = body as Refusal;
+  throw new Refusal(code, message);
+}
+
+export function asRefusal(thrown: unknown): Refusal {
+  return thrown instanceof Refusal ? thrown : new Refusal("failed", String(thrown));
+}

@@ -1,0 +1,48 @@
+import { download } from "../files";
+import { useAnswer } from "../hooks/answer";
+import { Action } from "../parts/Action";
+import { Card, Entry } from "../parts/Card";
+import { List } from "../parts/Loaded";
+import { Message } from "../parts/Message";
+import { counted } from "../wording";
+
+function Export({ format }: { format: "csv" | "json" }) {
+  return (
+    <Action
+      look="small"
+      does={(send) =>
+        send("ExportHistory", { format }).then(({ text }) => download(`antidrift-history.${format}`, text))
+      }
+    >
+      Export {format.toUpperCase()}
+    </Action>
+  );
+}
+
+export function Collected() {
+  const exports = (
+    <>
+      <Export format="csv" />
+      <Export format="json" />
+    </>
+  );
+  return (
+    <Card title="What is collected" tools={exports}>
+      <p class="aside">All of it stays on this machine. Window titles and full addresses are stored nowhere.</p>
+      <List answer={useAnswer("ListCollected", {})} look="tiles" empty="Nothing.">
+        {({ what, detail, kept, path, records }) => (
+          <li key={what}>
+            <Entry name={<strong>{what}</strong>} detail={counted(records, "record")} />
+            <p>
+              <Message text={detail} />
+            </p>
+            <p class="aside">
+              Kept: <Message text={kept} />
+            </p>
+            <small>{path}</small>
+          </li>
+        )}
+      </List>
+    </Card>
+  );
+}

@@ -1,0 +1,72 @@
+import { useEffect } from "preact/hooks";
+import type { Status } from "../api/status";
+import { Action } from "../parts/Action";
+import { Card } from "../parts/Card";
+import { Dial } from "../parts/Countdown";
+import { Notes } from "../planner/Notes";
+import { Blocked } from "../queries/Blocked";
+import { timeOfDay } from "../time";
+import { facts, levelEffects } from "../wording";
+import { forgetDraftOf } from "./draft";
+import { Expansions } from "./Expansions";
+import { Scope } from "./Scope";
+import { Abandon, Extend, Pause, Switch } from "./transitions";
+
+export function Active({ status }: { status: Status }) {
+  const { commitment, session } = status;
+  const started = commitment?.next_action;
+  useEffect(() => forgetDraftOf(started), [started]);
+  if (!commitment || !session?.timebox) return null;
+  const endsAt = session.timebox.ends_at;
+  const openHours = commitment.rest && commitment.source === "recurring";
+  return (
+    <>
+      <div class="focus">
+        <Dial
+          endsAt={endsAt}
+          totalMs={commitment.timebox_ms + session.extended_ms}
+          caption={`until ${timeOfDay(endsAt)}`}
+        />
+        <div>
+          <p class="eyebrow">
+            {facts(commitment.rest ? "Resting" : "Working on", !commitment.rest && commitment.template_id)}
+          </p>
+          <h1>{commitment.next_action}</h1>
+          {!commitment.rest && (
+            <p class="lead">
+              Done when: <span>{commitment.success_condition}</span>
+            </p>
+          )}
+          <div class="buttons">
+            <Action look="primary" does={(send) => send("Finish", {})}>
+              Finish
+            </Action>
+            {openHours ? (
+              <Action does={(send) => send("Plan", {})}>Back to work</Action>
+            ) : (
+              <>
+                <Pause returnTarget={commitment.next_action} />
+                <Extend />
+                <Switch />
+                <Abandon />
+              </>
+            )}
+          </div>
+        </div>
+      </div>
+      <div class="columns">
+        <div class="stack">
+          <Expansions expansions={status.expansions} />
+          <Blocked status={status} />
+        </div>
+        <div class="stack">
+          <Card title="In this commitment">
+            <Scope context={commitment.allowed_context} />
+            <p class="aside">{levelEffects[commitment.level]}</p>
+          </Card>
+          <Notes limit={2} />
+        </div>
+      </div>
+    </>
+  );
+}

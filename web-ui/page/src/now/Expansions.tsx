@@ -1,0 +1,60 @@
+import { useState } from "preact/hooks";
+import type { Expansion } from "../api/status";
+import { useFields } from "../hooks/fields";
+import { Action } from "../parts/Action";
+import { Card, Entry } from "../parts/Card";
+import { Countdown } from "../parts/Countdown";
+import { Form, Submit } from "../parts/Form";
+import { Text } from "../parts/inputs";
+import { someOf } from "../wording";
+import { Explore } from "./transitions";
+
+function AllowBox() {
+  const fields = useFields({ phrase: "", reason: "" }, "allow");
+  // Only policyd knows what is guarded, so the reason is asked for once it has refused.
+  const [refused, setRefused] = useState(false);
+  function done() {
+    fields.reset();
+    setRefused(false);
+  }
+  return (
+    <Form
+      submit={(send) => send("Allow", fields.values).then(done)}
+      onRefusal={({ code }) => setRefused(code === "refused")}
+    >
+      <div class="line">
+        <Text label="Site and length" bare hint="docs.rs for 20 min" first {...fields.bind("phrase")} />
+        <Submit look="">Allow</Submit>
+      </div>
+      {(refused || fields.values.reason) && <Text label="Reason" {...fields.bind("reason")} />}
+    </Form>
+  );
+}
+
+function LiveExpansion({ expansion }: { expansion: Expansion }) {
+  const name = expansion.explore ? "Exploring" : someOf([...expansion.domains, ...expansion.window_classes], 3);
+  return (
+    <li>
+      <Entry name={name} detail={expansion.reason} />
+      <Countdown endsAt={expansion.ends_at} />
+      <Action look="quiet small" label={`End ${name}`} does={(send) => send("EndExpansion", { id: expansion.id })}>
+        End
+      </Action>
+    </li>
+  );
+}
+
+export function Expansions({ expansions }: { expansions: Expansion[] }) {
+  return (
+    <Card title="Allow for a while" tools={<Explore />}>
+      <AllowBox />
+      {expansions.length > 0 && (
+        <ul class="rows">
+          {expansions.map((expansion) => (
+            <LiveExpansion key={expansion.id} expansion={expansion} />
+          ))}
+        </ul>
+      )}
+    </Card>
+  );
+}

@@ -1,0 +1,60 @@
+import type { Status } from "../api/status";
+import { useAnswer } from "../hooks/answer";
+import { Action } from "../parts/Action";
+import { Card, Entry } from "../parts/Card";
+import { Message } from "../parts/Message";
+import { exactLength } from "../time";
+import { Recent, Recoverable } from "./Recent";
+
+function WayOut() {
+  const limits = useAnswer("GetSettings", {}).value?.limits;
+  return (
+    <details class="way-out">
+      <summary>Need the whole network in an emergency?</summary>
+      <p>
+        <code>sudo antidrift break-glass --reason "…"</code>
+      </p>
+      <p>
+        {limits &&
+          `It waits ${exactLength(limits.admin_delay_ms)}, then opens everything for ${exactLength(limits.break_glass_ms)}. `}
+        It is recorded, and needs neither this page nor policyd.
+      </p>
+    </details>
+  );
+}
+
+export function Locked({ status }: { status: Status }) {
+  const pending = status.review_pending ? status.commitment : undefined;
+  return (
+    <div class="alone">
+      <div class="hero">
+        <svg class="emblem" viewBox="0 0 48 48" aria-hidden="true">
+          <rect x="15" y="22" width="18" height="13" rx="3" />
+          <path d="M18.5 22v-3.5a5.5 5.5 0 0 1 11 0V22" />
+        </svg>
+        <h1>Locked</h1>
+        <p class="lead">
+          <Message text={status.reason} />
+        </p>
+        {pending ? (
+          <Action look="primary large" first does={(send) => send("OpenReview", {})}>
+            Review the last commitment
+          </Action>
+        ) : (
+          <Action look="primary large" first does={(send) => send("Plan", {})}>
+            Plan what is next
+          </Action>
+        )}
+      </div>
+      <Recoverable status={status} />
+      {pending ? (
+        <Card title="Waiting for its review">
+          <Entry name={pending.next_action} detail="The next commitment starts once this is reviewed." />
+        </Card>
+      ) : (
+        status.last && <Recent limit={3} />
+      )}
+      <WayOut />
+    </div>
+  );
+}

@@ -1,0 +1,96 @@
+import type { Task } from "../api/planner";
+import type { Commitment, Outcome, Session, Status } from "../api/status";
+import { Timeline } from "../history/Timeline";
+import type { Send } from "../hooks/action";
+import { useAnswer } from "../hooks/answer";
+import { useFields } from "../hooks/fields";
+import { Card, Entry } from "../parts/Card";
+import { Countdown } from "../parts/Countdown";
+import { Form, Submit } from "../parts/Form";
+import { Choices, Text } from "../parts/inputs";
+import { Loaded } from "../parts/Loaded";
+import { Message } from "../parts/Message";
+import { outcomeNames } from "../wording";
+import { planNext } from "./draft";
+import { Recoverable } from "./Recent";
+import { Suggestions } from "./Suggestions";
+import { Extend } from "./transitions";
+
+interface FormProps {
+  commitment: Commitment;
+  session: Session;
+  next?: { task: Task; because: string };
+}
+
+function ReviewForm({ commitment, session, next }: FormProps) {
+  const likely = commitment.state in outcomeNames ? (commitment.state as Outcome) : "completed";
+  const fields = useFields({ outcome: likely as string, rating: "", notes: "" }, `review ${commitment.id}`);
+  const restful = ["completed", "partial", likely];
+  const outcomes = Object.entries(outcomeNames).filter(
+    ([outcome]) => !commitment.rest || restful.includes(outcome),
+  );
+
+  async function submit(send: Send, choice: string) {
+    const { outcome, rating, notes } = fields.values;
+    if (choice === "next" && next) planNext(next.task);
+    await send("Review", { outcome, rating: rating ? Number(rating) : undefined, notes, lock: choice === "lock" });
+    fields.reset();
+  }
+  return (
+    <Form look="card stack" submit={submit}>
+      <Entry
+        name={<strong>{commitment.next_action}</strong>}
+        detail={!commitment.rest && `Done when: ${commitment.success_condition}`}
+      />
+      <Choices label="Outcome" first options={outcomes} {...fields.bind("outcome")} />
+      <Choices
+        label={commitment.rest ? "How restful was it? 5 is best" : "Was it the right thing to work on? 5 is best"}
+        options={["1", "2", "3", "4", "5"]}
+        {...fields.bind("rating")}
+      />
+      <Text label="Notes" lines={3} hint="What happened, and where to pick it up" {...fields.bind("notes")} />
+      <div class="buttons">
+        <Submit>Save and plan</Submit>
+        <Submit look="" choice="lock">
+          Save and lock
+        </Submit>
+        {session.extendable && <Extend />}
+      </div>
+      {next && (
+        <div class="line linked">
+          <Entry name={`Next: ${next.task.next_action || next.task.title}`} detail={next.because} />
+          <Submit look="small" choice="next">
+            Save and take this
+          </Submit>
+        </div>
+      )}
+    </Form>
+  );
+}
+
+export function Review({ status }: { status: Status }) {
+  const { commitment, session } = status;
+  const detail = useAnswer("GetSession", { commitment_id: commitment?.id ?? "" }, "planner");
+  if (!commitment || !session) return null;
+  return (
+    <>
+      <div class="title">
+        <h1>How did it go?</h1>
+        <p class="aside">
+          <Message text={status.reason} /> Locks in <Countdown endsAt={status.ends_at} />
+        </p>
+      </div>
+      <div class="columns">
+        <ReviewForm key={commitment.id} commitment={commitment} session={session} next={detail.value?.next} />
+
+        <div class="stack">
+          <Recoverable status={status} />
+          <Suggestions suggestions={detail.value?.suggestions ?? []} />
+          <Card title="What happened">
+            <Loaded answer={detail}>{(value) => <Timeline detail={value} />}</Loaded>
+          </Card>
+        </div>
+      </div>
+    </>
+  );
+}

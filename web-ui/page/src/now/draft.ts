@@ -1,0 +1,53 @@
+import type { StartParams, Task } from "../api/planner";
+import { draftOf, leaveDraft, orNothing } from "../hooks/fields";
+import { contextEdit, noContext } from "../planner/ContextFields";
+
+// The commitment that is being planned, as typed.
+export const draftName = "commitment";
+export const blankDraft = {
+  ...noContext,
+  next_action: "",
+  success_condition: "",
+  for: "45m",
+  level: "",
+  template: "",
+  project: "",
+  reason: "",
+  task: null as Pick<Task, "id" | "title"> | null,
+};
+export type Draft = typeof blankDraft;
+
+export function draftFor(task: Task): Partial<Draft> {
+  return {
+    task: { id: task.id, title: task.title },
+    next_action: task.next_action || task.title,
+    project: task.project,
+    template: task.template ?? "",
+    // Left empty, the length is the estimate, or else the template's.
+    for: task.estimate_ms || task.template ? "" : blankDraft.for,
+  };
+}
+
+// Planning will open with this task filled in.
+export function planNext(task: Task) {
+  leaveDraft(draftName, draftFor(task));
+}
+
+// A start that had to wait went ahead while its draft was kept, in case it was cancelled.
+export function forgetDraftOf(nextAction?: string) {
+  if ((draftOf(draftName) as Partial<Draft>).next_action?.trim() === nextAction) leaveDraft(draftName, {});
+}
+
+export function startParams(draft: Draft): StartParams {
+  return {
+    ...contextEdit(draft),
+    next_action: draft.next_action,
+    success_condition: draft.success_condition,
+    for: orNothing(draft.for),
+    level: orNothing(draft.level),
+    template: draft.template,
+    project: draft.project,
+    reason: draft.reason,
+    task: draft.task?.id,
+  };
+}

@@ -1,0 +1,133 @@
+import type { ComponentChildren } from "preact";
+import { useId } from "preact/hooks";
+import type { Binding } from "../hooks/fields";
+
+interface FieldProps extends Binding {
+  label: string;
+  bare?: boolean; // the label is only for screen readers
+}
+
+function Labelled({
+  id,
+  label,
+  bare,
+  children,
+}: {
+  id: string;
+  label: string;
+  bare?: boolean;
+  children: ComponentChildren;
+}) {
+  return (
+    <div class="field">
+      <label for={id} class={bare ? "unseen" : undefined}>
+        {label}
+      </label>
+      {children}
+    </div>
+  );
+}
+
+interface TextProps extends FieldProps {
+  hint?: string;
+  look?: string;
+  lines?: number;
+  first?: boolean;
+  offers?: string[];
+}
+
+export function Text({ label, bare, hint, look, lines, first, offers, value, onChange }: TextProps) {
+  const id = useId();
+  const shared = {
+    id,
+    value,
+    class: look,
+    placeholder: hint,
+    "data-first": first,
+    onInput: (event: { currentTarget: { value: string } }) => onChange(event.currentTarget.value),
+  };
+  return (
+    <Labelled id={id} label={label} bare={bare}>
+      {lines ? (
+        <textarea {...shared} rows={lines} />
+      ) : (
+        <input {...shared} autocomplete="off" spellcheck={false} list={offers && `${id}-offers`} />
+      )}
+      {offers && (
+        <datalist id={`${id}-offers`}>
+          {offers.map((offer) => (
+            <option key={offer} value={offer} />
+          ))}
+        </datalist>
+      )}
+    </Labelled>
+  );
+}
+
+// Each is a value and its name, or a value that is its own name.
+type Options = (string | [string, string])[];
+const pairs = (options: Options) =>
+  options.map((option) => (typeof option === "string" ? ([option, option] as const) : option));
+
+export function Select({ label, bare, options, value, onChange }: FieldProps & { options: Options }) {
+  const id = useId();
+  return (
+    <Labelled id={id} label={label} bare={bare}>
+      <select id={id} value={value} onChange={(event) => onChange(event.currentTarget.value)}>
+        {pairs(options).map(([option, name]) => (
+          <option key={option} value={option}>
+            {name}
+          </option>
+        ))}
+      </select>
+    </Labelled>
+  );
+}
+
+interface ChoicesProps extends FieldProps {
+  options: Options;
+  first?: boolean;
+  children?: ComponentChildren;
+}
+
+// Radio buttons that look like pills: one tab stop, and the arrow keys choose.
+export function Choices({ label, bare, options, first, value, onChange, children }: ChoicesProps) {
+  const group = useId();
+  return (
+    <fieldset>
+      <legend class={bare ? "unseen" : undefined}>{label}</legend>
+      <div class="choices">
+        {pairs(options).map(([option, name]) => (
+          <label key={option} class="choice">
+            <input
+              type="radio"
+              name={group}
+              checked={option === value}
+              data-first={first && option === value}
+              onChange={() => onChange(option)}
+            />
+            {name}
+          </label>
+        ))}
+        {children}
+      </div>
+    </fieldset>
+  );
+}
+
+export function LengthChoice({ label, options, ...binding }: Binding & { label: string; options: string[] }) {
+  return (
+    <Choices label={label} options={options} {...binding}>
+      <Text label={`${label}, typed`} bare look="length" hint="other" {...binding} />
+    </Choices>
+  );
+}
+
+export function Check({ label, value, onChange }: Binding<boolean> & { label: string }) {
+  return (
+    <label class="check">
+      <input type="checkbox" checked={value} onChange={(event) => onChange(event.currentTarget.checked)} />
+      {label}
+    </label>
+  );
+}

@@ -1,0 +1,73 @@
+import { useState } from "preact/hooks";
+import { live } from "../api/live";
+import { useAnswer } from "../hooks/answer";
+import { orNothing, useFields } from "../hooks/fields";
+import { useStore } from "../hooks/store";
+import { Check, Choices, Select, Text } from "../parts/inputs";
+import { Loaded } from "../parts/Loaded";
+import { moment } from "../time";
+import { counted, facts } from "../wording";
+import { QueryTable } from "./QueryTable";
+
+const pageSize = 100;
+
+export function Queries() {
+  const { status } = useStore(live);
+  const filter = useFields({ search: "", verdict: "", commitment: "", follow: true });
+  const [limit, setLimit] = useState(pageSize);
+  const { search, verdict, commitment, follow } = filter.values;
+  const params = { search, verdict: orNothing(verdict), commitment_id: orNothing(commitment), limit };
+  const answer = useAnswer("GetQueries", params, follow ? "queries" : "status");
+  const sessions = useAnswer("ListSessions", { limit: 30 }, "status").value?.items ?? [];
+  const commitments = sessions.map(({ commitment: { id, next_action }, record }): [string, string] => [
+    id,
+    facts(moment(record.started_at), next_action),
+  ]);
+  return (
+    <>
+      <div class="title">
+        <h1>Queries</h1>
+        <p class="aside">What was looked up, by you or in the background. A blocked look-up is not drift.</p>
+      </div>
+      <section class="card" aria-label="Query log">
+        <div class="filters">
+          <Text label="Search names" bare hint="Search names" first {...filter.bind("search")} />
+          <Select
+            label="Commitment"
+            bare
+            options={[["", "Any commitment"], ...commitments]}
+            {...filter.bind("commitment")}
+          />
+          <Choices
+            label="Verdict"
+            bare
+            options={[
+              ["", "All"],
+              ["blocked", "Blocked"],
+              ["allowed", "Allowed"],
+            ]}
+            {...filter.bind("verdict")}
+          />
+          <Check label="Live" {...filter.bind("follow")} />
+        </div>
+        <Loaded answer={answer}>
+          {({ rows, dropped }) => (
+            <>
+              {status && rows.length > 0 ? (
+                <QueryTable rows={rows} status={status} />
+              ) : (
+                <p class="empty">No look-up matches.</p>
+              )}
+              {rows.length >= limit && (
+                <button type="button" class="quiet" onClick={() => setLimit(limit + pageSize)}>
+                  Show more
+                </button>
+              )}
+              {dropped > 0 && <p class="aside">A flood kept {counted(dropped, "look-up")} out of the log.</p>}
+            </>
+          )}
+        </Loaded>
+      </section>
+    </>
+  );
+}
