@@ -6,11 +6,12 @@ namespace {
 // `names` has the totals, and `uses` each name's share in one commitment.
 constexpr auto query_migrations = std::to_array<std::string_view>({R"(
   CREATE TABLE names (
-    id INTEGER PRIMARY KEY, name TEXT NOT NULL, verdict TEXT NOT NULL, site TEXT NOT NULL, address INTEGER NOT NULL,
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    name TEXT NOT NULL, verdict TEXT NOT NULL, site TEXT NOT NULL, address INTEGER NOT NULL,
     ground TEXT NOT NULL, rule TEXT NOT NULL, count INTEGER NOT NULL, first INTEGER NOT NULL, last INTEGER NOT NULL,
     UNIQUE (name, verdict));
   CREATE INDEX names_by_time ON names (last, verdict, name);
-  CREATE TABLE scopes (id INTEGER PRIMARY KEY, commitment_id TEXT NOT NULL UNIQUE);
+  CREATE TABLE scopes (id INTEGER PRIMARY KEY, commitment_id TEXT NOT NULL UNIQUE, last INTEGER NOT NULL);
   CREATE TABLE uses (
     scope INTEGER NOT NULL, name_id INTEGER NOT NULL,
     ground TEXT NOT NULL, rule TEXT NOT NULL, count INTEGER NOT NULL, first INTEGER NOT NULL, last INTEGER NOT NULL,
@@ -59,8 +60,12 @@ void QueryLog::add(std::span<const QueryRow> rows, int64_t dropped,
       "INSERT INTO names VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?){} RETURNING id, count", add_to_counts);
   static const std::string add_use = fmt::format("INSERT INTO uses VALUES (?, ?, ?, ?, ?, ?, ?){}", add_to_counts);
   database_.transaction(Database::Durability::rebuildable, [&] {
-    if (commitment_id) database_.run("INSERT OR IGNORE INTO scopes (commitment_id) VALUES (?)", {commitment_id});
-    const auto scope = database_.first<int64_t>("SELECT id FROM scopes WHERE commitment_id = ?", {commitment_id});
+    std::optional<int64_t> scope;
+    if (commitment_id && !rows.empty()) {
+      scope = database_.first<int64_t>(
+          "INSERT INTO scopes VALUES (NULL, ?1, ?2) ON CONFLICT DO UPDATE SET last = ?2 RETURNING id",
+          {commitment_id, std::ranges::max(rows, {}, &QueryRow::last).last});
+    }
     for (const auto& row : rows) {
       int64_t id = 0;
       int64_t total = 0;
@@ -98,12 +103,14 @@ QueryRows QueryLog::find(const QueryFilter& filter) {
 
 void QueryLog::prune(WallTime oldest) {
   database_.transaction(Database::Durability::rebuildable, [&] {
-    int64_t removed = database_.run("DELETE FROM names WHERE last < ?", {oldest});
-    removed += database_.run("DELETE FROM names WHERE id IN (SELECT id FROM names ORDER BY last LIMIT ?)",
-                             {std::max<int64_t>(names_ - removed - max_names, 0)});
-    database_.run("DELETE FROM uses WHERE last < ? OR name_id NOT IN (SELECT id FROM names)", {oldest});
-    database_.run("DELETE FROM scopes WHERE NOT EXISTS (SELECT 1 FROM uses WHERE scope = scopes.id)");
-    names_ -= removed;
+    names_ -= database_.run("DELETE FROM names WHERE last < ?", {oldest});
+    database_.run("DELETE FROM uses WHERE scope IN (SELECT id FROM scopes WHERE last < ?)", {oldest});
+    database_.run("DELETE FROM scopes WHERE last < ?", {oldest});
+    if (names_ <= max_names) return;
+    // This reads all of `uses`, and only a flood gets here.
+    names_ -= database_.run("DELETE FROM names WHERE id IN (SELECT id FROM names ORDER BY last LIMIT ?)",
+                            {names_ - max_names});
+    database_.run("DELETE FROM uses WHERE name_id NOT IN (SELECT id FROM names)");
   });
 }
 

@@ -3,3 +3,5 @@ antidrift_sources(sources)
 add_executable(antidrift-bench EXCLUDE_FROM_ALL ${sources})
 target_link_libraries(antidrift-bench PRIVATE antidrift_lab antidrift_resolver)
 add_dependencies(antidrift-bench antidrift antidrift-policyd antidrift-resolver)
+
+antidrift_subfolders()

@@ -1,0 +1,2 @@
+antidrift_test(lab_planner_tests antidrift_lab_main)
+add_dependencies(lab_planner_tests antidrift antidrift-policyd antidrift-resolver)
