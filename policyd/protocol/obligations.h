@@ -1,0 +1,74 @@
+#pragma once
+
+#include "policyd/json/obligation_fields.h"
+#include "policyd/protocol/envelope.h"
+
+// A commitment's obligations and audited runs. They belong to the commitment that runs or waits for its review;
+// with neither, obligations are kept for the next one. Each change is announced on the topic `planner`.
+namespace antidrift {
+
+struct ObligationQuery {
+  std::optional<std::string> commitment_id;  // an earlier one
+  std::optional<int64_t> task_id;            // before a commitment starts: also show what it would inherit
+
+  friend void fields(auto& f, ObligationQuery& query) {
+    f("commitment_id", query.commitment_id);
+    f("task", query.task_id);
+  }
+};
+
+struct CommitmentLedger {
+  std::optional<std::string> commitment_id;
+  Obligations obligations;
+  Obligations inherited;
+  std::vector<Shortfall> unmet;  // what the final audit finds
+  std::vector<RunVerdict> runs;  // newest first
+
+  friend void fields(auto& f, CommitmentLedger& ledger) {
+    f("commitment_id", ledger.commitment_id);
+    f("obligations", ledger.obligations);
+    f("inherited", ledger.inherited);
+    f("unmet", ledger.unmet);
+    f("runs", ledger.runs);
+  }
+};
+
+struct ResolveParams {
+  ObligationId id;
+  Resolution resolution;
+  std::optional<std::string> run;  // an audited run to cite: its id, or `last`
+
+  friend void fields(auto& f, ResolveParams& params) {
+    f.required("id", params.id);
+    fields(f, params.resolution);
+    f("run", params.run);
+  }
+};
+
+struct RunRecorded {
+  std::optional<std::string> commitment_id;  // without one, nothing was logged
+
+  friend void fields(auto& f, RunRecorded& recorded) { f("commitment_id", recorded.commitment_id); }
+};
+
+struct LastRunParams {
+  std::string workspace;
+
+  friend void fields(auto& f, LastRunParams& params) { f.required("workspace", params.workspace); }
+};
+
+struct LastRun {
+  std::optional<RunVerdict> run;
+
+  friend void fields(auto& f, LastRun& last) { f("run", last.run); }
+};
+
+namespace method {
+inline constexpr Method<ObligationQuery, CommitmentLedger> get_obligations{"GetObligations"};
+inline constexpr Method<Promise, Obligation> add_obligation{"AddObligation"};
+inline constexpr Method<ResolveParams, Obligation> resolve_obligation{"ResolveObligation"};
+inline constexpr Method<RunVerdict, RunRecorded> record_run{"RecordRun"};
+inline constexpr Method<LastRunParams, LastRun> get_last_run{"GetLastRun"};
+}  // namespace method
+
+}  // namespace antidrift
