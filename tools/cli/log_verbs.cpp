@@ -61,10 +61,7 @@ int verify_log(Invocation& invocation) {
   const LogVerdict verdict = from_daemon_or_files(
       invocation, method::verify_log, {},
       [](const std::string& state_dir) { return EventFiles(state_dir).verify(read_anchor(state_dir)); });
-  invocation.show(verdict, [](const LogVerdict& result) {
-    fmt::print("{}: {}.\n", result.ok ? toned("Sound", Tone::good) : toned("Damaged", Tone::bad),
-               printable(result.message));
-  });
+  invocation.show(verdict, [](const LogVerdict& result) { print_soundness(result.ok, result.message); });
   return verdict.ok ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 

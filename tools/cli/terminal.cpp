@@ -55,6 +55,10 @@ void print_file(std::string_view text) {
   for_each_line(text, [](std::string_view line) { fmt::print("{}\n", printable(line)); });
 }
 
+void print_soundness(bool sound, std::string_view message) {
+  fmt::print("{}: {}.\n", sound ? toned("Sound", Tone::good) : toned("Damaged", Tone::bad), printable(message));
+}
+
 void Table::field(std::string_view label, std::string value, Tone tone) {
   if (!value.empty()) add({{"  " + std::string(label), Tone::faint}, {std::move(value), tone}});
 }

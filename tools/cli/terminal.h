@@ -24,6 +24,9 @@ std::string counted(int64_t count, std::string_view noun);
 // Byte for byte into a file or a pipe; on a terminal, with what would steer it escaped.
 void print_file(std::string_view text);
 
+// The verdict on a hash chain.
+void print_soundness(bool sound, std::string_view message);
+
 // Rows of cells, printed in columns.
 class Table {
  public:

@@ -12,6 +12,7 @@ namespace antidrift::cli {
 struct Verb::Tree {
   std::vector<std::shared_ptr<void>> arguments;
   std::map<const CLI::App*, std::function<int(Invocation&)>> actions;
+  std::map<const CLI::App*, std::vector<std::string>*> commands;
 };
 
 namespace {
@@ -53,6 +54,20 @@ std::string path_of(const CLI::App& verb) {
   return verb.get_parent() == nullptr ? verb.get_name() : path_of(*verb.get_parent()) + " " + verb.get_name();
 }
 
+// Hands what follows `--` to a verb that takes a command, and returns how many words are left to parse. CLI11 would
+// read options and [lists] in it.
+int set_command_aside(const Verb::Tree& tree, const CLI::App& app, int argc, char** argv) {
+  char** const dashes = std::find(argv + 1, argv + argc, std::string_view("--"));
+  const CLI::App* verb = &app;
+  for (char** word = argv + 1; word != dashes; ++word) {
+    const auto named = verb->get_subcommands([&](const CLI::App* below) { return below->get_name() == *word; });
+    if (!named.empty()) verb = named.front();
+  }
+  if (dashes == argv + argc || !tree.commands.contains(verb)) return argc;
+  tree.commands.at(verb)->assign(dashes + 1, argv + argc);
+  return static_cast<int>(dashes - argv);
+}
+
 }  // namespace
 
 Verb Verb::add(const std::string& name, const std::string& summary) {
@@ -77,6 +92,11 @@ Verb& Verb::take_text(const std::string& name, const std::string& value_name, co
 Verb& Verb::flag(const std::string& name, bool& into, const std::string& help) {
   app_->add_flag(name, into, help);
   return *this;
+}
+
+Verb& Verb::take_command(std::vector<std::string>& into) {
+  tree_->commands[app_] = &into;
+  return examples("The command comes last, after two dashes: " + path_of(*app_) + " -- COMMAND [ARGUMENTS]");
 }
 
 Verb& Verb::examples(const std::string& text) {
@@ -106,7 +126,7 @@ int run_command_line(int argc, char** argv, const std::function<void(Verb&)>& ad
   add_verbs(root);
   try {
     try {
-      app.parse(words_of(argc, argv));
+      app.parse(words_of(set_command_aside(tree, app, argc, argv), argv));
     } catch (const CLI::ParseError& error) {
       if (error.get_exit_code() == 0) return app.exit(error);
       invalid("{}. See `{} --help`", error.what(), path_of(chosen_verb(app)));

@@ -47,6 +47,9 @@ class Verb {
                      [&into](const std::string& text) { read(text, into); });
   }
   Verb& flag(const std::string& name, bool& into, const std::string& help);
+
+  // Everything after `--`, exactly as it was given.
+  Verb& take_command(std::vector<std::string>& into);
   Verb& examples(const std::string& text);
 
   // The action gives the exit code, or nothing for success. A verb with sub-verbs runs it when none is named.

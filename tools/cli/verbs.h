@@ -15,6 +15,8 @@ void add_history_verbs(Verb& root);
 void add_open_verbs(Verb& root);
 void add_log_verbs(Verb& root);
 void add_break_glass_verbs(Verb& root);
+void add_ledger_verbs(Verb& root);
+void add_audit_verbs(Verb& root);
 void add_try_verbs(Verb& root);
 
 }  // namespace antidrift::cli
