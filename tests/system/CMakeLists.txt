@@ -1,0 +1,2 @@
+add_subdirectory(harness)
+antidrift_system_test(system_tests)
