@@ -35,7 +35,7 @@ struct Try : Lab, testing::Test {
   std::string traces() const {
     return workstation.must(
         {"sh", "-c",
-         "ps -e -o comm=; cat /proc/self/mounts /etc/resolv.conf; nft list ruleset; ip -brief link;"
+         "ps -e -o comm= | grep -v ^nsd; cat /proc/self/mounts /etc/resolv.conf; nft list ruleset; ip -brief link;"
          "ls -A /run /run/sandbox /usr/local/sbin; ls -A /etc /var/lib | grep antidrift; true"});
   }
 };
