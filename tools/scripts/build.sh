@@ -2,6 +2,9 @@
 # What tools/try, tools/test and tools/lint share. Source it with `root` set to the checkout.
 : "${root:?}"
 
+# The resolver and the tests run the built programs under other accounts.
+umask 022
+
 require_root() {
   ((EUID == 0)) && return
   echo "This needs root, to make network namespaces. Run: sudo $0 $*" >&2
