@@ -10,6 +10,7 @@
 #include "policyd/store/tasks.h"
 #include "policyd/system/calendar.h"
 #include "policyd/system/clock.h"
+#include "policyd/system/file.h"
 #include "policyd/system/unique_id.h"
 
 namespace antidrift::bench {
@@ -106,6 +107,7 @@ class Life {
 }  // namespace
 
 void generate_years(const std::string& state_dir, double scale) {
+  make_folder(state_dir, 0700);
   Life(state_dir, static_cast<size_t>(10'000 * scale)).live();
 }
 
