@@ -50,7 +50,9 @@ void Writer::string(std::string_view value) {
 }
 
 void Writer::raw(std::string_view json) {
-  out_->writer.RawValue(json.data(), json.size(), rapidjson::kObjectType);
+  // RawValue writes the separator, but would copy the text a byte at a time.
+  out_->writer.RawValue("", 0, rapidjson::kObjectType);
+  json.copy(out_->buffer.Push(json.size()), json.size());
 }
 
 std::string Writer::text() const {

@@ -41,6 +41,10 @@ void Client::lost(std::string_view how) const {
 }
 
 std::string Client::call_json(std::string_view method, std::string params, std::string request_id) {
+  return ask(method, std::move(params), std::move(request_id))["result"].text();
+}
+
+json::Document Client::ask(std::string_view method, std::string params, std::string request_id) {
   if (request_id.empty()) request_id = unique_id();
   const std::string line =
       encode_request({protocol_version, ++sequence_, request_id, std::string(method), {std::move(params)}});
@@ -61,7 +65,7 @@ std::string Client::call_json(std::string_view method, std::string params, std::
     }
     // An answer to an earlier call that was given up on.
     if (const auto id = (*reply)["request_id"].as_string(); !id.empty() && id != request_id) continue;
-    if ((*reply)["ok"].as_bool()) return (*reply)["result"].text();
+    if ((*reply)["ok"].as_bool()) return *reply;
     const json::Value error = (*reply)["error"];
     throw Error(parse_enum<Fault>(error["code"].as_string()), std::string(error["message"].as_string()));
   }
@@ -84,9 +88,8 @@ std::optional<Notification> Client::next_notification(std::optional<Duration> ti
 std::optional<json::Document> Client::next_line(std::optional<Deadline> deadline) {
   for (size_t searched = 0;;) {
     if (const size_t end = received_.find('\n', searched); end != std::string::npos) {
-      const std::string line = received_.substr(0, end);
-      received_.erase(0, end + 1);
-      return json::Document(line);
+      const std::string taken = std::exchange(received_, received_.substr(end + 1));
+      return json::Document(std::string_view(taken).substr(0, end));
     }
     searched = received_.size();
     pollfd waiting{socket_.get(), POLLIN};

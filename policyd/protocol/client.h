@@ -29,7 +29,7 @@ class Client {
 
   template <class Params, class Result>
   Result call(const Method<Params, Result>& method, const Params& params = {}) {
-    return json::from_text<Result>(call_json(method.name, json::to_text(params)));
+    return json::from_value<Result>(ask(method.name, json::to_text(params), {})["result"]);
   }
 
   // JSON in, JSON out. policyd runs a command only once for one `request_id`; without one, it gets a fresh id.
@@ -41,6 +41,7 @@ class Client {
   int fd() const { return socket_.get(); }
 
  private:
+  json::Document ask(std::string_view method, std::string params, std::string request_id);
   std::optional<json::Document> next_line(std::optional<Deadline> deadline);
   [[noreturn]] void lost(std::string_view how) const;
 
