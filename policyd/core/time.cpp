@@ -17,7 +17,9 @@ std::string format_timestamp(WallTime time) {
 }
 
 WallTime parse_timestamp(std::string_view text) {
-  const std::string terminated(text);
+  constexpr size_t date_size = 10;
+  std::string terminated(text);
+  if (text.size() > date_size && text[date_size] == ' ') terminated[date_size] = 'T';
   std::tm parts{};
   const char* rest = strptime(terminated.c_str(), "%Y-%m-%dT%H:%M:%S", &parts);
   Duration fraction{0};

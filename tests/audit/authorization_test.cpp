@@ -130,6 +130,7 @@ TEST_F(Document, IsReadInFullHoweverItWasSaved) {
   EXPECT_EQ(granted.obstacle(parse_timestamp("2026-08-15T17:59:59Z")), "");
   EXPECT_THAT(granted.obstacle(parse_timestamp("2026-08-15T18:00:00Z")), HasSubstr("expired"));
   EXPECT_EQ(rules_of(parse("\ufeff" + replaced(full, "\n", "\r\n"))), rules_of(granted));
+  EXPECT_EQ(rules_of(parse("# mine\r" + replaced(full, "\n", "\r"))), rules_of(granted));
   EXPECT_EQ(rules_of(parse("---\n" + full + "...\n")), rules_of(granted));
   EXPECT_EQ(parse(replaced(full, "\"2026-08-15T20:00:00+02:00\"", "2026-08-15 18:00:00Z")).expires_at,
             granted.expires_at);
@@ -154,6 +155,7 @@ TEST_F(Document, AMistakeIsRefusedWithItsLine) {
   refused("\".env.*\"", "[a]", 14, "expected text");
   refused("\".env.*\"", "\u201c.env.*\u201d", 14, "straight quotes");
   refused("\"**/*.pem\"", "**/*.pem", 15, "in quotes");
+  refused("  id:", "\tid:", 4, "not tabs");
   refused("08-15", "02-30", 23, "not a time");
   refused("+02:00", "", 23, "not a time");
   refused("exclude: []", "exclude: build", 27, "expected a list");

@@ -12,14 +12,6 @@ std::vector<Glob> globs_in(const YamlEntry& list) {
   return globs;
 }
 
-// YAML's own timestamps may have a space for the T.
-WallTime parse_expiry(std::string_view text) {
-  constexpr size_t date_size = 10;
-  std::string time(text);
-  if (time.size() > date_size && time[date_size] == ' ') time[date_size] = 'T';
-  return parse_timestamp(time);
-}
-
 std::string line_in(const YamlEntry& entry) {
   return entry.parsed([](std::string_view text) { return required_line(text, "it"); });
 }
@@ -43,7 +35,7 @@ Authorization Authorization::parse(const std::string& yaml, const std::string& n
   for (const auto& item : granted.required("operations").with_keys({"allow"})["allow"].items())
     result.operations.push_back(item.parsed(parse_enum<Operation>));
   if (constraints["max_effects"]) result.max_effects = constraints["max_effects"].number();
-  if (constraints["expires_at"]) result.expires_at = constraints["expires_at"].parsed(parse_expiry);
+  if (constraints["expires_at"]) result.expires_at = constraints["expires_at"].parsed(parse_timestamp);
   result.status = granted.required("status").parsed(parse_enum<Standing>);
   result.exclude = globs_in(root["observation"].with_keys({"exclude"})["exclude"]);
   return result;

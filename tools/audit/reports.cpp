@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "policyd/core/duration.h"
 #include "policyd/system/calendar.h"
 
 namespace antidrift::audit {
@@ -53,7 +52,7 @@ Lines facts_of(const Receipt& receipt) {
   fact("Started", format_local(receipt.started_at, "%F %T %z"));
   fact("Commitment", receipt.commitment_id.value_or(""));
   if (!receipt.process) return lines;
-  fact("Took", format_duration(std::max(*receipt.ended_at - receipt.started_at, Duration(0))));
+  fact("Ended", format_local(*receipt.ended_at, "%F %T %z"));
   fact("Exit code", std::to_string(receipt.process->exit_code));
   for (const auto& stream : receipt.process->captured)
     fact(stream.file,

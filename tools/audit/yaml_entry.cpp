@@ -30,6 +30,23 @@ struct DocumentStart : YAML::EventHandler {
   int line = 0;
 };
 
+// yaml-cpp does not end a line at a lone CR, so a comment would swallow the rule after it. UTF-16 is left to it.
+std::string with_plain_line_ends(const std::string& text) {
+  if (text.find('\0') != std::string::npos) return text;
+  std::string plain;
+  for_each_line(text, [&](std::string_view line) { plain.append(line).push_back('\n'); });
+  if (!plain.empty()) plain.pop_back();
+  return plain;
+}
+
+std::string_view likely_cause(const std::string& text, const std::string& complaint) {
+  if (complaint.find("alias") != std::string::npos || complaint.find("anchor") != std::string::npos)
+    return "; put a pattern that begins with * in quotes";
+  if (text.find("\n\t") != std::string::npos) return "; indent with spaces, not tabs";
+  if (text.find("\u00a0") != std::string::npos) return "; replace the file's no-break spaces with plain ones";
+  return text.starts_with("```") ? "; remove the Markdown fence around it" : "";
+}
+
 constexpr std::string_view plain_tag = "?";
 constexpr std::string_view quoted_tag = "!";
 
@@ -38,7 +55,8 @@ constexpr std::string_view quoted_tag = "!";
 YamlEntry::YamlEntry(std::string file, std::string key, int line, const YAML::Node& node)
     : file_(std::move(file)), key_(std::move(key)), line_(line), node_(std::make_shared<YAML::Node>(node)) {}
 
-YamlEntry YamlEntry::load(const std::string& text, const std::string& file) {
+YamlEntry YamlEntry::load(const std::string& saved, const std::string& file) {
+  const std::string text = with_plain_line_ends(saved);
   try {
     std::istringstream stream(text);
     YAML::Parser parser(stream);
@@ -47,10 +65,8 @@ YamlEntry YamlEntry::load(const std::string& text, const std::string& file) {
       YamlEntry(file, "", start.line, {}).refuse("a second document begins here; keep one to a file");
     return {file, "", 0, YAML::Load(text)};
   } catch (const YAML::Exception& error) {
-    const bool star = error.msg.find("alias") != std::string::npos || error.msg.find("anchor") != std::string::npos;
     YamlEntry(file, "", error.mark.line, {})
-        .refuse(
-            fmt::format("not YAML: {}{}", error.msg, star ? "; put a pattern that begins with * in quotes" : ""));
+        .refuse(fmt::format("not YAML: {}{}", error.msg, likely_cause(text, error.msg)));
   }
 }
 

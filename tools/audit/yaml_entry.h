@@ -15,7 +15,7 @@ namespace antidrift::audit {
 // A value in a YAML document, read strictly. Every refusal is Fault::invalid, and names the file, line and key.
 class YamlEntry {
  public:
-  static YamlEntry load(const std::string& text, const std::string& file);
+  static YamlEntry load(const std::string& saved, const std::string& file);
 
   // False if it was left out or left empty. It then reads as an empty list or mapping.
   explicit operator bool() const;
