@@ -77,7 +77,7 @@ void add_command_methods(Daemon& daemon) {
   };
   using namespace method;
   add_plain(plan, lock, recover, allow, explore, end_expansion, cancel_wait, extend, method::pause, resume,
-            switch_task, finish, abandon, open_review, review, end_override);
+            switch_task, finish, abandon, open_review, end_override);
   table.add_json(apply_policy.name, Access::changes, SnapshotGate(daemon));
   table.add(report_event, Access::changes, [&](const Report& report) { return take_report(daemon, report); });
   table.add(method::request_override, Access::root,

@@ -40,6 +40,7 @@ void Daemon::run() {
   add_inquiry_methods(*this);
   add_planner_methods(*this);
   add_history_methods(*this);
+  add_obligation_methods(*this);
   server.watch(alarm_.fd(), [this] { catch_up(); });
   server.watch(news_.fd(), [this] {
     news_.set({});

@@ -46,6 +46,10 @@ Listing<Collected> collected(Daemon& daemon) {
        daemon.store.queries().names()},
       {"Commitments", "What you set out to do, the time spent, pauses, expansions, drift and your review.",
        "Until you delete it", history, *database.first<int64_t>("SELECT count(*) FROM sessions")},
+      {"Obligations and audited runs",
+       "What a commitment promised, with its evidence; each run's folder, command and verdict.",
+       "As long as their commitment", history,
+       *database.first<int64_t>("SELECT (SELECT count(*) FROM obligations) + (SELECT count(*) FROM runs)")},
       {"Planner", "Your projects, tasks, templates and notes.", "Until you delete it", history,
        *database.first<int64_t>("SELECT (SELECT count(*) FROM projects) + (SELECT count(*) FROM tasks) + (SELECT "
                                 "count(*) FROM templates)"

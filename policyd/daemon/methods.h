@@ -13,6 +13,9 @@ void add_command_methods(Daemon& daemon);
 // Status, subscriptions, the query log and the event log.
 void add_inquiry_methods(Daemon& daemon);
 
+// Obligations and audited runs; and Review, which depends on them.
+void add_obligation_methods(Daemon& daemon);
+
 void add_planner_methods(Daemon& daemon);
 void add_history_methods(Daemon& daemon);
 

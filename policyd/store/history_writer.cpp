@@ -1,6 +1,8 @@
 #include "policyd/store/history_writer.h"
 
+#include "policyd/json/obligation_fields.h"
 #include "policyd/json/state_fields.h"
+#include "policyd/store/commitment_ledgers.h"
 #include "policyd/system/calendar.h"
 
 namespace antidrift {
@@ -51,12 +53,17 @@ void HistoryWriter::save_session(json::Value payload) {
       {commitment.id, payload["commitment"].text(), payload["record"].text(), record.started_at, record.outcome,
        commitment.next_action, commitment.rest, commitment.project_id, commitment.task_id, commitment.template_id});
   if (commitment.task_id && record.outcome) write_back(database_, *commitment.task_id, record);
+  if (!record.outcome) CommitmentLedgers(database_).hand_to(commitment);
 }
 
 void HistoryWriter::apply(json::Value event) {
   const auto type = event["event_type"].as_string();
   const json::Value payload = event["payload"];
   if (type == "session_started" || type == "session_closed") return save_session(payload);
+  if (type == "audit_started" || type == "audit_finished") {
+    const std::string commitment(text_at(payload, "commitment_id"));
+    return CommitmentLedgers(database_).save_run(commitment, json::from_value<RunVerdict>(payload));
+  }
   if (event["commitment_id"].is_null()) return;
   const auto session = database_.first<int64_t>("SELECT id FROM sessions WHERE commitment_id = ?",
                                                 {event["commitment_id"].as_string()});

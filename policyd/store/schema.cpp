@@ -25,6 +25,11 @@ std::span<const std::string_view> history_migrations() {
       session INTEGER NOT NULL REFERENCES sessions ON DELETE CASCADE, at INTEGER NOT NULL, kind TEXT NOT NULL,
       subject TEXT NOT NULL, reason TEXT NOT NULL, length INTEGER NOT NULL);
     CREATE INDEX marks_by_session ON marks (session);
+    CREATE TABLE runs (
+      id TEXT NOT NULL UNIQUE, session INTEGER NOT NULL REFERENCES sessions ON DELETE CASCADE,
+      workspace TEXT NOT NULL, verdict TEXT NOT NULL);
+    CREATE INDEX runs_by_session ON runs (session);
+    CREATE INDEX runs_by_workspace ON runs (workspace);
 
     -- The planner, which exists nowhere else. AUTOINCREMENT, so that history never points at a successor.
     CREATE TABLE projects (
@@ -37,6 +42,8 @@ std::span<const std::string_view> history_migrations() {
     CREATE INDEX tasks_by_project ON tasks (project_id);
     CREATE TABLE templates (name TEXT PRIMARY KEY, body TEXT NOT NULL);
     CREATE TABLE notes (id INTEGER PRIMARY KEY AUTOINCREMENT, text TEXT NOT NULL, updated_at INTEGER NOT NULL);
+    -- The row without a session has those that wait for the next commitment.
+    CREATE TABLE obligations (session INTEGER UNIQUE REFERENCES sessions ON DELETE CASCADE, list TEXT NOT NULL);
   )"});
   return scripts;
 }

@@ -1,5 +1,6 @@
 #include "tools/cli/obligation_text.h"
 
+#include "policyd/protocol/obligations.h"
 #include "tools/audit/reports.h"
 #include "tools/cli/terminal.h"
 
@@ -31,6 +32,19 @@ void print_runs(const std::vector<RunVerdict>& runs) {
   for (const auto& run : runs) {
     fmt::print("Run {}  {}\n  {}\n", printable(run.id), printable(run.command),
                toned(audit::verdict_line(run), run.outcome == RunOutcome::clear ? Tone::good : Tone::bad));
+  }
+}
+
+void print_for_review(Invocation& invocation, const Status& status) {
+  if (invocation.json || !status.review_pending) return;
+  try {
+    const CommitmentLedger ledger = invocation.daemon().call(method::get_obligations);
+    if (!ledger.obligations.empty() || !ledger.runs.empty()) fmt::print("\n");
+    print_obligations(ledger.obligations);
+    print_runs(ledger.runs);
+  } catch (const Error& error) {
+    // The command itself was done, and `degraded` has already said what is wrong with history.
+    if (error.fault() == Fault::unavailable) throw;
   }
 }
 

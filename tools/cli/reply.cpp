@@ -2,6 +2,7 @@
 
 #include "policyd/system/clock.h"
 #include "tools/cli/countdown.h"
+#include "tools/cli/obligation_text.h"
 #include "tools/cli/status_text.h"
 
 namespace antidrift::cli {
@@ -33,6 +34,11 @@ void print_notes(const Reply& reply) {
 void print_reply(const Reply& reply) {
   print_status(reply.status);
   print_notes(reply);
+}
+
+void show_reply(Invocation& invocation, const Reply& reply) {
+  invocation.show(reply, print_reply);
+  print_for_review(invocation, reply.status);
 }
 
 }  // namespace antidrift::cli

@@ -11,10 +11,13 @@ Reply after_wait(Invocation& invocation, Reply reply);
 void print_notes(const Reply& reply);
 void print_reply(const Reply& reply);
 
+// As JSON; or for people, with what a review that is now due has to weigh.
+void show_reply(Invocation& invocation, const Reply& reply);
+
 // A verb that sends its arguments as they are, and shows the status that results.
 template <class Params>
 void run_command(Verb& verb, const Method<Params, Reply>& method, const Params& params) {
-  verb.run([&](Invocation& invocation) { invocation.show(invocation.daemon().call(method, params), print_reply); });
+  verb.run([&](Invocation& invocation) { show_reply(invocation, invocation.daemon().call(method, params)); });
 }
 
 template <class Params>

@@ -1,3 +1,4 @@
+#include "tools/cli/obligation_text.h"
 #include "tools/cli/status_text.h"
 #include "tools/cli/verbs.h"
 
@@ -5,7 +6,9 @@ namespace antidrift::cli {
 namespace {
 
 void show_status(Invocation& invocation) {
-  invocation.show(invocation.daemon().call(method::get_status), print_status);
+  const Status status = invocation.daemon().call(method::get_status);
+  invocation.show(status, print_status);
+  print_for_review(invocation, status);
 }
 
 }  // namespace

@@ -1,0 +1,131 @@
+#include <csignal>
+
+#include "policyd/protocol/client.h"
+#include "policyd/protocol/obligations.h"
+#include "tests/lab/appliance/fixture.h"
+
+// Obligations and audited runs, where they meet a running commitment.
+namespace antidrift::lab {
+namespace {
+
+struct Promises : ApplianceTest {
+  Promises() {
+    boot();
+    sandbox::must({"chown", std::to_string(person), workspace});
+    must({"audit", "init", "--workspace", workspace});
+  }
+
+  Outcome run(const std::string& script) const {
+    return antidrift({"audit", "run", "--workspace", workspace, "--", "sh", "-c", script});
+  }
+  std::vector<std::string> owed() const {
+    std::vector<std::string> lines;
+    for (const auto& row : rows({"obligation", "list"}))
+      lines.push_back(
+          fmt::format("{} {} {}", row["id"].as_string(), row["status"].as_string(), row["text"].as_string()));
+    return lines;
+  }
+  void close(const std::string& outcome) const {
+    must({"finish"});
+    must({"review", "--outcome", outcome});
+  }
+
+  std::string workspace = scratch_folder();
+};
+
+TEST_F(Promises, CompletedWaitsForTheFinalAuditAndOpenOnesCarryOver) {
+  must({"task", "add", "Ship it"});
+  EXPECT_EQ(must({"obligation", "add", "Leave the schema alone", "--kind", "prohibition"}), "O-001\n");
+  must({"start", "--task", "1", "--for", "45m"});
+  must({"obligation", "add", "Write the docs"});
+  EXPECT_EQ(antidrift({"obligation", "resolve", "O-001", "--status", "satisfied"}).code, 1);
+  must({"obligation", "resolve", "O-001", "--status", "satisfied", "--evidence", "no diff"});
+  EXPECT_THAT(must({"finish"}), HasSubstr("Write the docs"));
+  EXPECT_EQ(antidrift({"obligation", "audit"}).code, 1);
+  EXPECT_THAT(antidrift({"review", "--outcome", "completed"}).errors, HasSubstr("O-002 is open: Write the docs"));
+  EXPECT_THAT(must({"status"}), HasSubstr("evidence: no diff"));
+  must({"review", "--outcome", "partial"});
+
+  commit();
+  EXPECT_THAT(owed(), IsEmpty()) << "another task's";
+  close("completed");
+
+  must({"start", "--task", "1", "--for", "45m"});
+  appliance.kill();
+  boot();
+  EXPECT_THAT(owed(), ElementsAre("O-001 open Write the docs"));
+  must({"obligation", "resolve", "O-001", "--status", "waived", "--authorized-by", "user"});
+  close("completed");
+  EXPECT_THAT(rows({"task"}), IsEmpty());
+}
+
+TEST_F(Promises, AgainInheritsWhatWasBlockedButNoViolation) {
+  commit();
+  must({"obligation", "add", "Do not push"});
+  must({"obligation", "add", "Deploy"});
+  must({"obligation", "resolve", "O-001", "--status", "violated", "--evidence", "pushed"});
+  must({"obligation", "resolve", "O-002", "--status", "blocked", "--blocker", "no key", "--next-condition",
+        "a key"});
+  close("partial");
+  must({"again"});
+  EXPECT_THAT(owed(), ElementsAre("O-001 blocked Deploy"));
+}
+
+TEST_F(Promises, ARunIsLoggedListsItsSitesAndServesAsEvidence) {
+  EXPECT_TRUE(run("getent hosts mail.example; :").ok());
+  EXPECT_THAT(events("audit_finished"), IsEmpty());
+
+  commit();
+  must({"obligation", "add", "Stay in the docs"});
+  EXPECT_EQ(run("touch .env").code, 3);
+  const Command satisfy{"obligation", "resolve", "O-001", "--status", "satisfied", "--run", "last"};
+  EXPECT_THAT(antidrift(satisfy).errors, HasSubstr("was RED"));
+  EXPECT_TRUE(run("getent hosts work.example docs.example; touch README.md").ok());
+  const std::string report = must({"audit", "report", "--workspace", workspace});
+  EXPECT_THAT(report, testing::AllOf(HasSubstr("allowed  work.example"), HasSubstr("blocked  docs.example"),
+                                     Not(HasSubstr("mail.example")), HasSubstr(commitment_id())));
+
+  const auto check = rows({"audit", "verify", "--workspace", workspace}).at(0);
+  EXPECT_TRUE(check["anchored"].as_bool());
+  EXPECT_EQ(events("audit_finished").back()["payload"]["head_hash"].text(), check["head"].text());
+  EXPECT_THAT(must(satisfy), HasSubstr(std::string(check["head"].as_string())));
+  EXPECT_THAT(must({"finish"}), HasSubstr("RED · AUTHORITY_BREACH — \".env\""));
+  must({"review", "--outcome", "completed"});
+}
+
+TEST_F(Promises, TheLogOutlivesAConsistentRewriteAndAKinderVerdict) {
+  commit();
+  run(":");
+  sandbox::must({"cp", "-a", workspace + "/.antidrift", folder + "/earlier"});
+  run("touch .env");
+  sandbox::must({"sh", "-c", "rm -r $0/.antidrift; cp -a $1/earlier $0/.antidrift", workspace, folder});
+  const Outcome verified = antidrift({"audit", "verify", "--workspace", workspace});
+  EXPECT_EQ(verified.code, 4);
+  EXPECT_THAT(verified.output, HasSubstr("by what policyd logged"));
+
+  Client client(appliance.socket_path());
+  RunVerdict kinder = client.call(method::get_obligations).runs.at(0);
+  kinder.outcome = RunOutcome::clear;
+  client.call(method::record_run, kinder);
+  EXPECT_EQ(client.call(method::get_obligations).runs.at(0).outcome, RunOutcome::red);
+}
+
+TEST_F(Promises, ARunThatOutlastsItsCommitmentStaysWithIt) {
+  commit();
+  const std::string first = commitment_id();
+  EXPECT_TRUE(run(fmt::format("{0} finish && {0} review --outcome partial", appliance.program("antidrift"))).ok());
+  EXPECT_THAT(must({"obligation", "list", "--commitment", first}), HasSubstr("CLEAR · 0 changes"));
+}
+
+TEST_F(Promises, AFrozenOrDeadDaemonChangesNoOutcome) {
+  commit();
+  appliance.policyd()->signal(SIGSTOP);
+  EXPECT_EQ(run("touch .env").code, 3);
+  appliance.kill();
+  const Outcome alone = run(":");
+  EXPECT_TRUE(alone.ok());
+  EXPECT_THAT(alone.errors, HasSubstr("policyd has not confirmed"));
+}
+
+}  // namespace
+}  // namespace antidrift::lab
