@@ -27,6 +27,7 @@ constexpr auto forwarded_methods = std::to_array<std::string_view>({
     "ListProjects", "SaveProject", "DeleteProject",
     "ListTemplates", "SaveTemplate", "DeleteTemplate",
     "ListNotes", "SaveNote", "DeleteNote",
+    "GetObligations", "AddObligation", "ResolveObligation",
     "ListSessions", "GetSession", "GetHistory", "ExportHistory", "ListCollected"});
 // clang-format on
 

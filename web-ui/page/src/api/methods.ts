@@ -1,4 +1,5 @@
 import type { Collected, DayReport, SessionDetail, SessionSummary } from "./history";
+import type { Ledger, Obligation, Promised, Resolution } from "./obligations";
 import type * as planner from "./planner";
 import type { BlockedSite, QueryRow, Reply, Settings } from "./status";
 
@@ -55,6 +56,10 @@ interface Methods {
   ListNotes: [None, planner.Listing<planner.Note>];
   SaveNote: [{ id?: number; text: string }, planner.Note];
   DeleteNote: [{ id: number }, planner.Note];
+
+  GetObligations: [{ task?: number }, Ledger];
+  AddObligation: [Promised, Obligation];
+  ResolveObligation: [Resolution & { id: string; run?: string }, Obligation];
 
   ListSessions: [Page & { day?: string; repeatable?: boolean }, planner.Listing<SessionSummary>];
   GetSession: [{ commitment_id: string }, SessionDetail];

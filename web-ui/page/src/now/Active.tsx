@@ -1,5 +1,7 @@
 import { useEffect } from "preact/hooks";
 import type { Status } from "../api/status";
+import { AuditedRuns } from "../obligations/AuditedRuns";
+import { Obligations, useLedger } from "../obligations/Obligations";
 import { Action } from "../parts/Action";
 import { Card } from "../parts/Card";
 import { Dial } from "../parts/Countdown";
@@ -16,6 +18,7 @@ export function Active({ status }: { status: Status }) {
   const { commitment, session } = status;
   const started = commitment?.next_action;
   useEffect(() => forgetDraftOf(started), [started]);
+  const ledger = useLedger();
   if (!commitment || !session?.timebox) return null;
   const endsAt = session.timebox.ends_at;
   const openHours = commitment.rest && commitment.source === "recurring";
@@ -64,6 +67,8 @@ export function Active({ status }: { status: Status }) {
             <Scope context={commitment.allowed_context} />
             <p class="aside">{levelEffects[commitment.level]}</p>
           </Card>
+          {!commitment.rest && <Obligations answer={ledger} />}
+          <AuditedRuns runs={ledger.value?.runs} />
           <Notes limit={2} />
         </div>
       </div>

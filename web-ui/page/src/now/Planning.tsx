@@ -3,6 +3,7 @@ import type { Task } from "../api/planner";
 import type { Status } from "../api/status";
 import { useAnswer } from "../hooks/answer";
 import { useFields } from "../hooks/fields";
+import { Obligations, useLedger } from "../obligations/Obligations";
 import { Action } from "../parts/Action";
 import { Card, Entry } from "../parts/Card";
 import { Countdown } from "../parts/Countdown";
@@ -37,6 +38,7 @@ function NextTasks({ chosen, onChoose }: { chosen?: number; onChoose: (task: Tas
 
 export function Planning({ status }: { status: Status }) {
   const draft = useFields(blankDraft, draftName);
+  const ledger = useLedger(draft.values.task?.id);
   function choose(task: Task) {
     draft.set(draftFor(task));
     document.querySelector<HTMLElement>("[data-first=true]")?.focus();
@@ -58,6 +60,7 @@ export function Planning({ status }: { status: Status }) {
         <div class="stack">
           <Recoverable status={status} />
           <NextTasks chosen={draft.values.task?.id} onChoose={choose} />
+          {!status.review_pending && <Obligations answer={ledger} />}
           <Recent limit={3} />
           <Notes limit={3} />
         </div>

@@ -4,13 +4,15 @@ import { Timeline } from "../history/Timeline";
 import type { Send } from "../hooks/action";
 import { useAnswer } from "../hooks/answer";
 import { useFields } from "../hooks/fields";
+import { AuditedRuns } from "../obligations/AuditedRuns";
+import { Obligations, useLedger } from "../obligations/Obligations";
 import { Card, Entry } from "../parts/Card";
 import { Countdown } from "../parts/Countdown";
 import { Form, Submit } from "../parts/Form";
 import { Choices, Text } from "../parts/inputs";
 import { Loaded } from "../parts/Loaded";
 import { Message } from "../parts/Message";
-import { outcomeNames } from "../wording";
+import { counted, outcomeNames } from "../wording";
 import { planNext } from "./draft";
 import { Recoverable } from "./Recent";
 import { Suggestions } from "./Suggestions";
@@ -19,11 +21,13 @@ import { Extend } from "./transitions";
 interface FormProps {
   commitment: Commitment;
   session: Session;
+  unmet: number; // obligations
   next?: { task: Task; because: string };
 }
 
-function ReviewForm({ commitment, session, next }: FormProps) {
-  const likely = commitment.state in outcomeNames ? (commitment.state as Outcome) : "completed";
+function ReviewForm({ commitment, session, unmet, next }: FormProps) {
+  const likely =
+    commitment.state in outcomeNames ? (commitment.state as Outcome) : unmet > 0 ? "partial" : "completed";
   const fields = useFields({ outcome: likely as string, rating: "", notes: "" }, `review ${commitment.id}`);
   const restful = ["completed", "partial", likely];
   const outcomes = Object.entries(outcomeNames).filter(
@@ -43,6 +47,7 @@ function ReviewForm({ commitment, session, next }: FormProps) {
         detail={!commitment.rest && `Done when: ${commitment.success_condition}`}
       />
       <Choices label="Outcome" first options={outcomes} {...fields.bind("outcome")} />
+      {unmet > 0 && <p class="aside">With {counted(unmet, "obligation")} unmet, it cannot be called completed.</p>}
       <Choices
         label={commitment.rest ? "How restful was it? 5 is best" : "Was it the right thing to work on? 5 is best"}
         options={["1", "2", "3", "4", "5"]}
@@ -71,6 +76,7 @@ function ReviewForm({ commitment, session, next }: FormProps) {
 export function Review({ status }: { status: Status }) {
   const { commitment, session } = status;
   const detail = useAnswer("GetSession", { commitment_id: commitment?.id ?? "" }, "planner");
+  const ledger = useLedger();
   if (!commitment || !session) return null;
   return (
     <>
@@ -81,10 +87,18 @@ export function Review({ status }: { status: Status }) {
         </p>
       </div>
       <div class="columns">
-        <ReviewForm key={commitment.id} commitment={commitment} session={session} next={detail.value?.next} />
+        <ReviewForm
+          key={commitment.id}
+          commitment={commitment}
+          session={session}
+          unmet={ledger.value?.unmet.length ?? 0}
+          next={detail.value?.next}
+        />
 
         <div class="stack">
           <Recoverable status={status} />
+          {Boolean(ledger.value?.obligations.length) && <Obligations answer={ledger} />}
+          <AuditedRuns runs={ledger.value?.runs} />
           <Suggestions suggestions={detail.value?.suggestions ?? []} />
           <Card title="What happened">
             <Loaded answer={detail}>{(value) => <Timeline detail={value} />}</Loaded>

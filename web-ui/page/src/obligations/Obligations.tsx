@@ -1,0 +1,93 @@
+import type { Ledger, Obligation } from "../api/obligations";
+import { type Answer, useAnswer } from "../hooks/answer";
+import { useFields } from "../hooks/fields";
+import { Card, Entry } from "../parts/Card";
+import { Opener } from "../parts/Dialog";
+import { Form, Submit } from "../parts/Form";
+import { Select, Text } from "../parts/inputs";
+import { Loaded } from "../parts/Loaded";
+import { facts } from "../wording";
+import { ResolveForm } from "./ResolveForm";
+
+const kinds: [string, string][] = [
+  ["deliverable", "To do"],
+  ["prohibition", "Not to do"],
+  ["constraint", "Constraint"],
+  ["verification", "To check"],
+  ["investigation", "To find out"],
+  ["decision-gate", "Ask first"],
+  ["deferral", "Not yet"],
+  ["communication", "To tell"],
+];
+
+// Those of the current commitment; before one starts, those kept for it, and what `task` would pass on.
+export function useLedger(task?: number): Answer<Ledger> {
+  return useAnswer("GetObligations", { task }, "planner");
+}
+
+function AddBox() {
+  const fields = useFields({ text: "", kind: "deliverable" }, "obligation");
+  return (
+    <Form
+      submit={(send) =>
+        send("AddObligation", { ...fields.values, actor: "user", source_ref: "the page" }).then(fields.reset)
+      }
+    >
+      <div class="line promise">
+        <Text label="New obligation" bare hint="A promise to keep" {...fields.bind("text")} />
+        <Select label="Kind of obligation" bare options={kinds} {...fields.bind("kind")} />
+        <Submit look="">Promise</Submit>
+      </div>
+    </Form>
+  );
+}
+
+function backing({ kind, evidence, blocker, next_condition, superseded_by, note }: Obligation) {
+  return facts(
+    kinds.find(([value]) => value === kind)?.[1],
+    ...evidence,
+    blocker && `${blocker}, until: ${next_condition}`,
+    superseded_by && `Replaced by ${superseded_by}`,
+    note,
+  );
+}
+
+function ObligationRow({ obligation, ledger }: { obligation: Obligation; ledger: Ledger }) {
+  const { id, text, status } = obligation;
+  return (
+    <li class="wraps">
+      <Entry name={text} detail={facts(id, backing(obligation))} />
+      <span class={`mark ${status}`}>{status}</span>
+      {status !== "violated" && (
+        <Opener title={`Resolve ${id}`} text="Resolve" label={`Resolve: ${text}`} look="quiet small">
+          {(close) => <ResolveForm obligation={obligation} ledger={ledger} onDone={close} />}
+        </Opener>
+      )}
+    </li>
+  );
+}
+
+export function Obligations({ answer }: { answer: Answer<Ledger> }) {
+  return (
+    <Card title="Obligations">
+      <Loaded answer={answer}>
+        {(ledger) =>
+          ledger.obligations.length + ledger.inherited.length > 0 && (
+            <ul class="rows">
+              {ledger.obligations.map((obligation) => (
+                <ObligationRow key={obligation.id} obligation={obligation} ledger={ledger} />
+              ))}
+              {ledger.inherited.map((obligation) => (
+                <li key={`inherited ${obligation.id}`}>
+                  <Entry name={obligation.text} detail={backing(obligation)} />
+                  <span class="mark">carries over</span>
+                </li>
+              ))}
+            </ul>
+          )
+        }
+      </Loaded>
+      <AddBox />
+    </Card>
+  );
+}
