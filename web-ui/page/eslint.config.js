@@ -28,6 +28,7 @@ export default typescript.config(
           "process",
           "console",
           "Buffer",
+          "fetch",
           "URL",
           "setTimeout",
           "performance",

@@ -25,8 +25,9 @@ function Bar({ column, parts, fullMs }: { column: Column; parts: (Series & { ms:
     </>
   );
   return column.link ? (
-    <a href={column.link} title={description} aria-label={description}>
+    <a href={column.link} title={description}>
       {content}
+      <span class="unseen">{description}</span>
     </a>
   ) : (
     <div role="img" title={description} aria-label={description}>

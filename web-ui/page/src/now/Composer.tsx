@@ -84,6 +84,7 @@ export function Composer({ draft }: { draft: Fields<Draft> }) {
       )}
       <MoreOptions draft={draft} />
       <section class="preview" aria-label="What will be allowed">
+        <h2 class="unseen">What will be allowed</h2>
         <div class="stack">
           <Loaded answer={preview}>{(value) => !preview.refusal && <PreviewDetails preview={value} />}</Loaded>
         </div>

@@ -22,7 +22,7 @@ function Row({ row, status }: { row: QueryRow; status: Status }) {
         <AllowSite site={name} ground={ground} status={status} />
         <Action
           look="quiet small"
-          label={`Why ${name}?`}
+          label={`Why? ${name}`}
           does={(send) => send("Why", { name }).then(({ because }) => notify(`${name}, as of now: ${because}`))}
         >
           Why?

@@ -15,7 +15,7 @@ interface Props {
 
 export function AllowSite({ site, ground, status }: Props) {
   if (status.state !== "active") return null;
-  const label = `Allow ${site} for ${quickLength}`;
+  const label = `Allow for ${quickLength}: ${site}`;
   async function allow(send: Send, reason?: string) {
     const { waiting } = await send("Allow", { phrase: site, for: quickLength, reason });
     if (!waiting) notify(`${site} is allowed. Reload the page that needed it.`);
@@ -49,7 +49,7 @@ export function AddToTemplate({ site, ground, status }: Props) {
     if (status.state === "active") await send("Allow", { phrase: site, for: quickLength });
   }
   return (
-    <Action look="quiet small" label={`Add ${site} to ${name}`} does={add}>
+    <Action look="quiet small" label={`Add to ${name}: ${site}`} does={add}>
       Add to {name}
     </Action>
   );

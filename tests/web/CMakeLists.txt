@@ -1,0 +1,15 @@
+antidrift_npm_install(${CMAKE_CURRENT_SOURCE_DIR} packages)
+antidrift_program(web_lab antidrift_sandbox)
+target_sources(web_lab PRIVATE ${packages})
+target_compile_definitions(web_lab PRIVATE NODE_MODULES="${CMAKE_CURRENT_BINARY_DIR}/node_modules")
+target_compile_options(web_lab PRIVATE -O0)
+set_target_properties(web_lab PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/test-bin)
+add_dependencies(web_lab antidrift antidrift-policyd antidrift-resolver antidrift-web)
+
+file(GLOB scripts CONFIGURE_DEPENDS *.test.js)
+foreach(script ${scripts})
+  cmake_path(GET script STEM name)
+  add_test(NAME Page.${name} COMMAND web_lab ${script})
+  # A browser keeps a core busy, unlike the lab tests that tools/test runs three to a core.
+  set_tests_properties(Page.${name} PROPERTIES TIMEOUT 240 PROCESSORS 3)
+endforeach()

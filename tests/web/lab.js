@@ -1,0 +1,70 @@
+// The real programs, for a script that web_lab runs.
+import { execFileSync, spawn, spawnSync } from "node:child_process";
+import { once } from "node:events";
+import { readFileSync, writeFileSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
+
+const programs = process.env.WEB_LAB_PROGRAMS;
+if (!programs) throw new Error("This runs only in a private network. Use: sudo tools/test -R Page");
+
+export const origin = "http://127.0.0.1:7480";
+export const patienceMs = 30_000;
+
+// Bare ids. Only the person is among the configuration's users.
+export const person = { uid: 65100, gid: 65100 };
+export const stranger = { uid: 65101, gid: 65101 };
+
+export const program = (name) => programs + name;
+
+export function antidrift(...words) {
+  return execFileSync(program("antidrift"), words, { ...person, encoding: "utf8" });
+}
+
+export function rows(...words) {
+  return antidrift(...words, "--json")
+    .split("\n")
+    .filter(Boolean)
+    .map((line) => JSON.parse(line));
+}
+
+export const status = () => rows("status")[0];
+
+export async function eventually(condition) {
+  for (const deadline = performance.now() + patienceMs; !(await condition()); await sleep(40)) {
+    if (performance.now() > deadline) throw new Error(`This never came true: ${condition}`);
+  }
+}
+
+export function lookUp(...names) {
+  spawnSync("getent", ["ahostsv4", ...names], person);
+}
+
+const bareConfig = readFileSync(process.env.ANTIDRIFT_CONFIG, "utf8");
+let policyd;
+
+export async function startPolicyd(moreConfig = "", users = [person.uid]) {
+  const listed = `[daemon]\nusers = ${JSON.stringify(users.map(String))}`;
+  writeFileSync(process.env.ANTIDRIFT_CONFIG, bareConfig.replace("[daemon]", listed) + moreConfig);
+  policyd = spawn(program("antidrift-policyd"), { stdio: ["ignore", "ignore", "inherit"] });
+  policyd.unref();
+  await eventually(() => spawnSync(program("antidrift"), ["status"]).status === 0);
+}
+
+export async function killPolicyd() {
+  policyd.ref();
+  policyd.kill("SIGKILL");
+  await once(policyd, "exit");
+}
+
+// Everything ends with the script, when the kernel removes its namespaces.
+export async function boot(moreConfig) {
+  await startPolicyd(moreConfig);
+  antidrift("open", "--no-browser");
+}
+
+// From any state to Locked, with nothing to review.
+export function settle() {
+  for (const words of [["finish"], ["review", "--outcome", "abandoned"], ["lock"]]) {
+    spawnSync(program("antidrift"), words);
+  }
+}

@@ -1,0 +1,79 @@
+// Times each view on three years of history, then weighs the idle server.
+// Usage: web_lab views.bench.js PATH/TO/history-bench
+import { execFileSync } from "node:child_process";
+import { readdirSync, readFileSync } from "node:fs";
+import { dirname } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { launch, openPage } from "./browser.js";
+import { antidrift, boot, origin } from "./lab.js";
+
+const rounds = 7;
+const idleSeconds = 10;
+
+// Each view's address, and what is on screen once its last answer has come.
+const views = {
+  now: ["[aria-label=Tasks] li", "[aria-label=Recent] li", ".preview p"],
+  "planner/tasks": [".tick"],
+  "planner/projects": [".tiles"],
+  queries: [".queries", "option + option"],
+  "history/week": [".chart", ".rows"],
+  "history/day": [".figures", "[aria-label=Commitments] :is(ul, p)"],
+  "history/data": [".tiles"],
+};
+
+// From the change of address until the view is complete and laid out.
+async function timeView([address, parts]) {
+  const until = async (done) => {
+    while (!done())
+      await new Promise((wake) =>
+        new window.MutationObserver((_, observer) => wake(observer.disconnect())).observe(document.body, {
+          childList: true,
+          subtree: true,
+        }),
+      );
+  };
+  window.location.hash = "planner/notes";
+  await until(() => document.querySelector("[href='#planner/notes'][aria-current]"));
+  await new Promise((wake) => setTimeout(wake, 150));
+  const start = performance.now();
+  window.location.hash = address;
+  await until(() => parts.every((part) => document.querySelector(part)));
+  document.body.getBoundingClientRect();
+  return performance.now() - start;
+}
+
+function serverFigures() {
+  const folder = `/proc/${execFileSync("pgrep", ["--exact", "antidrift-web"], { encoding: "utf8" }).trim()}`;
+  const figure = (file, name) =>
+    Number(new RegExp(`^${name}:\\s*(\\d+)`, "m").exec(readFileSync(`${folder}/${file}`, "utf8"))[1]);
+  const switches = readdirSync(`${folder}/task`).map((thread) =>
+    figure(`task/${thread}/status`, "voluntary_ctxt_switches"),
+  );
+  return { kilobytes: figure("smaps_rollup", "Pss"), wakeUps: switches.reduce((a, b) => a + b) };
+}
+
+execFileSync(process.argv[2], ["1", `${dirname(process.env.ANTIDRIFT_CONFIG)}/../state`]);
+await boot("[retention]\nqueries = '1100d'\n");
+antidrift("plan");
+const browser = await launch();
+const { page, heading } = await openPage(browser);
+await heading("What is next?");
+
+console.log("| View | Median, ms |\n|---|---|");
+for (const view of Object.entries(views)) {
+  const times = [];
+  for (let round = 0; round < rounds; round++) times.push(await page.evaluate(timeView, view));
+  console.log(`| ${view[0]} | ${times.sort((a, b) => a - b)[rounds >> 1].toFixed(0)} |`);
+}
+await browser.close();
+
+// The browser's own look-ups are news, so a quiet client stands in for an open page.
+const stream = await fetch(`${origin}/events`);
+await sleep(2000);
+const before = serverFigures();
+await sleep(idleSeconds * 1000);
+const after = serverFigures();
+console.log(
+  `\nIdle, with a stream open: ${after.kilobytes} kB, ${after.wakeUps - before.wakeUps} wake-ups in ${idleSeconds} s`,
+);
+await stream.body.cancel();
