@@ -10,7 +10,8 @@
 #include "tests/lab/harness/appliance_lab.h"
 #include "tools/sandbox/socket.h"
 
-// Times every command on three years of history, and look-ups while they run. Usage: history-bench [SCALE]
+// Times every command on three years of history, and look-ups while they run. Usage: history-bench [SCALE [FOLDER]]
+// Given a folder, it only puts the history there.
 namespace antidrift::bench {
 namespace {
 
@@ -127,8 +128,13 @@ void run_bench(double scale) {
 
 int main(int argc, char** argv) {
   try {
+    const double scale = argc > 1 ? std::stod(argv[1]) : 1;
+    if (argc > 2) {
+      antidrift::bench::generate_years(argv[2], scale);
+      return 0;
+    }
     antidrift::sandbox::isolate();
-    antidrift::bench::run_bench(argc > 1 ? std::stod(argv[1]) : 1);
+    antidrift::bench::run_bench(scale);
     return 0;
   } catch (const std::exception& error) {
     std::fprintf(stderr, "%s\n", error.what());
