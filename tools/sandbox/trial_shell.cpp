@@ -9,9 +9,11 @@
 
 #include "policyd/core/error.h"
 #include "policyd/core/text.h"
+#include "policyd/protocol/page_address.h"
 #include "policyd/system/file.h"
 #include "tools/sandbox/appliance.h"
 #include "tools/sandbox/isolation.h"
+#include "tools/sandbox/trial_page.h"
 
 namespace antidrift::sandbox {
 namespace {
@@ -28,6 +30,7 @@ machine is not affected. It starts out Locked, so nothing loads yet. Try:
   antidrift finish                           on to the review
   sudo antidrift break-glass --reason test   the way out: a 5 s wait here, 10 min when installed
 
+The page is at {} in your usual browser.
 `antidrift --help` lists the rest. `exit` removes the sandbox and all that it recorded.
 
 )";
@@ -102,19 +105,25 @@ Launch as_person(uid_t person, const Appliance& appliance) {
 
 }  // namespace
 
-int run_trial_shell(const Namespaces& outside) {
+int run_trial_shell(const Namespaces& outside, bool with_browser) {
   const char* sudo_uid = std::getenv("SUDO_UID");
   const uid_t person = parse_number(sudo_uid ? sudo_uid : "").value_or(0);
 
   const Host workstation;
   const Process uplink = start_uplink(workstation, outside);
+  const uint16_t page_port = free_port(outside);
   Appliance appliance(workstation, program_folder(),
-                      {{"daemon.users", fmt::format("['{}']", person)}, {"limits.admin_delay", "'5s'"}});
+                      {{"daemon.users", fmt::format("['{}']", person)},
+                       {"limits.admin_delay", "'5s'"},
+                       {"web.port", std::to_string(page_port)}});
   appliance.start();
   hide_installation(workstation, appliance);
   const std::string startup = write_startup_file(provide_command(workstation, appliance));
 
-  fmt::print("{}", welcome);
+  TrialPage page(workstation, outside, appliance, as_person(person, appliance));
+  if (with_browser) page.open_browser(page_url(page_port));
+
+  fmt::print(welcome, page_url(page_port));
   std::fflush(stdout);
   const Process shell = workstation.start({"bash", "--rcfile", startup, "-i"}, as_person(person, appliance));
   const int code = shell.wait(forever).code;

@@ -9,7 +9,7 @@ namespace antidrift::sandbox {
 int run_try(const TryOptions& options) {
   const Namespaces outside;
   isolate();
-  if (!options.tour) return run_trial_shell(outside);
+  if (!options.tour) return run_trial_shell(outside, options.browser);
   run_tour();
   return 0;
 }

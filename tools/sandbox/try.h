@@ -3,7 +3,8 @@
 namespace antidrift::sandbox {
 
 struct TryOptions {
-  bool tour = false;  // a checked walk-through on built-in demo sites, in place of a shell
+  bool tour = false;     // a checked walk-through on built-in demo sites, in place of a shell
+  bool browser = false;  // beside the shell, with a throwaway profile
 };
 
 // Runs the programs beside this one in a private network, and returns the exit code. Call it as root, before any

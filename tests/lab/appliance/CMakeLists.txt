@@ -1,2 +1,2 @@
 antidrift_test(lab_appliance_tests antidrift_lab_main)
-add_dependencies(lab_appliance_tests antidrift antidrift-policyd antidrift-resolver)
+add_dependencies(lab_appliance_tests antidrift antidrift-policyd antidrift-resolver antidrift-web)

@@ -3,6 +3,7 @@
 #include <csignal>
 #include <cstring>
 
+#include "policyd/core/text.h"
 #include "policyd/system/file.h"
 #include "tests/lab/appliance/fixture.h"
 
@@ -26,8 +27,10 @@ struct Try : Lab, testing::Test {
     workstation.inside([&] { cover(path, own); });
   }
 
-  Process start_shell(const std::string& typed) const {
-    return workstation.start({built_programs() + "/antidrift", "try"},
+  Process start_shell(const std::string& typed, const Command& options = {}) const {
+    Command command{built_programs() + "/antidrift", "try"};
+    command.insert(command.end(), options.begin(), options.end());
+    return workstation.start(command,
                              {.environment = {fmt::format("SUDO_UID={}", person), "no_proxy=*"}, .input = typed});
   }
 
@@ -86,6 +89,27 @@ TEST_F(Try, TheMachineIsUntouchedMeanwhileAndAfterAKill) {
     std::string now = traces();
     return now.erase(now.find("antidrift\n"), std::strlen("antidrift\n")) == before;
   })) << traces();
+}
+
+TEST_F(Try, ThePageIsReachedFromOutsideAndByTheBrowserInside) {
+  // With no display here, a script stands in for the browser and notes what it can reach.
+  replace(std::string(trim(workstation.must({"sh", "-c", "command -v chromium"}))), R"sh(#!/bin/sh
+    cd "${1#--user-data-dir=}" && for url; do :; done
+    { id -un; curl -sS "$url" feed.example; } >seen 2>&1
+    mv seen done && exec sleep 100
+  )sh",
+          0755);
+  const Process shell = start_shell(
+      "until cat /run/sandbox/*/done; do sleep 0.1; done; antidrift open --no-browser --json\nsleep 100\n",
+      {"--browser"});
+  ASSERT_TRUE(eventually([&] { return shell.output().ends_with("}\n"); })) << shell.output() << shell.errors();
+  const std::string output = shell.output();
+  for (const char* line : {"alice\n<!doctype html>", "curl: (6)"}) EXPECT_THAT(output, HasSubstr(line));
+
+  const std::string url(json::Document(split(output, "\n").back())["url"].as_string());
+  EXPECT_THAT(output, HasSubstr("The page is at " + url));
+  const Outcome page = workstation.run({"curl", "-sS", "--noproxy", "*", url}, {.user = person});
+  EXPECT_THAT(page.output, HasSubstr("<title>AntiDrift</title>")) << page;
 }
 
 }  // namespace
