@@ -1,6 +1,6 @@
 #include "tools/sandbox/network.h"
 
-#include <fmt/core.h>
+#include "policyd/core/error.h"
 
 namespace antidrift::sandbox {
 
@@ -33,6 +33,10 @@ void Network::plug_in() const {
                   "route add default via {}\n"
                   "route add ::/0 via {}",
                   workstation_address.v4, workstation_address.v6, router_address.v4, router_address.v6));
+  // The kernel adds this address in its own time, and a test must not take that for a change of network.
+  const Command link_local{"ip", "-6", "address", "show", "dev", "eth0", "scope", "link", "-tentative"};
+  if (!eventually([&] { return !workstation.must(link_local).empty(); }))
+    fail(Fault::failed, "eth0 did not come up");
 }
 
 }  // namespace antidrift::sandbox
