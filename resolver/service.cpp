@@ -29,7 +29,7 @@ void Service::run() {
   take_order(channel::Wait::yes);  // no query is read before there is a policy
   while (!closed_) {
     loop_.turn();
-    flush_replies();  // first, since a TCP connection may then start look-ups that it had held back
+    flush_replies();  // hits and denials do not wait for the work on misses
     responder_.settle();
     flush_replies();
     report_failures();
@@ -37,12 +37,12 @@ void Service::run() {
 }
 
 void Service::take_order(channel::Wait wait) {
-  const channel::Message message = control_.receive(wait);
+  channel::Message message = control_.receive(wait);
   closed_ = message.closed;
   if (message.bytes.empty()) return;
   flush_replies();
   counter_.flush(channel::Wait::yes);
-  carry_out(channel::read_order(message));
+  carry_out(channel::read_order(std::move(message)));
   report_failures();
   control_.send(channel::confirmation_report(), channel::Wait::yes);
 }

@@ -1,8 +1,8 @@
 #include "policyd/channel/order.h"
 
 #include "policyd/channel/bytes.h"
-#include "policyd/channel/sealed_block.h"
 #include "policyd/json/snapshot_fields.h"
+#include "policyd/system/sealed_block.h"
 
 namespace antidrift {
 
@@ -38,23 +38,20 @@ bool send_order(Link& link, const Order& order) {
     put_short(body, target.view().wire());
   }
   const Descriptor body_file = seal(body);
-  const Descriptor names_file = order.names ? seal(order.names->bytes()) : Descriptor();
+  const Descriptor names_file = order.names ? file_of(*order.names) : Descriptor();
   const std::array files{body_file.get(), names_file.get()};
   return link.send("order", Wait::no, std::span(files).first(names_file ? 2 : 1));
 }
 
-Order read_order(const Message& message) {
-  const MappedBlock body = map_sealed(message.files.at(0));
-  Reader in(body.bytes);
+Order read_order(Message message) {
+  const SealedBlock body(std::move(message.files.at(0)));
+  Reader in(body.bytes());
   auto order = json::from_text<Order>(in.bytes(in.get<size_t>()));
   while (!in.done()) {
     const NameView origin = in.name();
     order.aliases.emplace_back(origin, in.name());
   }
-  if (message.files.size() > 1) {
-    const MappedBlock names = map_sealed(message.files[1]);
-    order.names.emplace(names.bytes, names.owner);
-  }
+  if (message.files.size() > 1) order.names = map_index(std::move(message.files[1]));
   return order;
 }
 

@@ -24,6 +24,6 @@ struct Order {
 
 // An order of any size travels as sealed memory, so sending never waits for the resolver.
 bool send_order(Link& link, const Order& order);
-Order read_order(const Message& message);
+Order read_order(Message message);
 
 }  // namespace antidrift::channel

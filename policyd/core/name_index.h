@@ -31,6 +31,7 @@ class NameIndex {
 
   uint16_t find(NameView name) const;  // 0 if absent
   std::string_view bytes() const { return bytes_; }
+  const std::shared_ptr<const void>& owner() const { return owner_; }
 
   void for_each(const std::function<void(NameView, uint16_t)>& visit) const;
 

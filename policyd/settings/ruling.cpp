@@ -1,9 +1,12 @@
 #include "policyd/settings/ruling.h"
 
+#include <malloc.h>
+
 #include "policyd/core/error.h"
 #include "policyd/settings/bundles.h"
 #include "policyd/settings/list_file.h"
 #include "policyd/system/file.h"
+#include "policyd/system/sealed_block.h"
 
 namespace antidrift {
 namespace {
@@ -46,7 +49,10 @@ CompiledRuling compile_ruling(const Settings& settings) {
       }
     }
   }
-  compiled.ruling.standing = std::make_shared<const StandingRules>(std::move(builder).build());
+  StandingRules standing = StandingRules::Builder(std::move(builder)).build();
+  standing.names = map_index(file_of(standing.names));
+  malloc_trim(0);  // a long list leaves tens of megabytes of free heap behind
+  compiled.ruling.standing = std::make_shared<const StandingRules>(std::move(standing));
   return compiled;
 }
 
