@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <vector>
 
@@ -11,6 +12,12 @@ namespace antidrift::resolver {
 // In seconds. The address book counts on no answer staying fresh for longer.
 inline constexpr uint32_t max_ttl = 3600;
 
+struct AnswerView {
+  std::string_view wire;
+  std::span<const uint16_t> ttl_offsets;
+  bool stale;
+};
+
 // An upstream's message, ready to copy to any client. It ends before the additional section, which holds nothing
 // that was asked for; everything before that is as it came, but for the TTLs.
 struct Answer {
@@ -19,6 +26,8 @@ struct Answer {
   uint32_t ttl = 0;  // how long it may be cached
   bool negative = false;
   bool stale = false;
+
+  AnswerView view() const { return {wire, ttl_offsets, stale}; }
 
   // Makes it fit to serve past its time, for `seconds`.
   void make_stale(uint32_t seconds);

@@ -20,6 +20,9 @@ namespace {
 
 constexpr Duration tick_interval = 1s;
 
+// c-ares reads until a socket is empty, which a server that floods it would never let happen.
+constexpr size_t reads_per_turn = 256;
+
 void check_ares(int status) {
   if (status != ARES_SUCCESS) fail(Fault::failed, "cannot set up c-ares: {}", ares_strerror(status));
 }
@@ -92,6 +95,11 @@ struct AresChannel::Hooks {
   static ares_ssize_t receive(int fd, void* into, size_t size, int flags, sockaddr* from, socklen_t* from_size,
                               void* data) {
     Socket& socket = socket_of(data, fd);
+    if (self(data).reads_left_ == 0) {
+      errno = EAGAIN;
+      return -1;
+    }
+    --self(data).reads_left_;
     if (socket.tls) return noted(data, socket.tls->read({static_cast<char*>(into), size}), &socket);
     return noted(data, recvfrom(fd, into, size, flags, from, from_size));
   }
@@ -188,6 +196,7 @@ void AresChannel::cancel() {
 void AresChannel::on_ready(int fd, uint32_t events) {
   const bool writable = (events & EPOLLOUT) != 0;
   for (bool again = true; again;) {
+    reads_left_ = reads_per_turn;
     ares_process_fd(channel_.get(), fd, writable ? fd : ARES_SOCKET_BAD);
     const auto found = sockets_.find(fd);
     if (found == sockets_.end() || !found->second->tls) return;

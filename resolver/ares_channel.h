@@ -49,6 +49,7 @@ class AresChannel : Pinned {
   std::map<int, std::unique_ptr<Socket>> sockets_;
   std::string problem_;  // the last that a socket had
   size_t pending_ = 0;
+  size_t reads_left_ = 0;
   EventLoop::Timer tick_;
   std::unique_ptr<ares_channeldata, void (*)(ares_channeldata*)> channel_;
 };

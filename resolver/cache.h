@@ -1,52 +1,59 @@
 #pragma once
 
-#include <list>
-#include <unordered_map>
+#include <memory>
 
 #include "policyd/core/time.h"
 #include "resolver/answer.h"
 
 namespace antidrift::resolver {
 
-// Whole answers by question. Past its budget, the one that was used longest ago goes first.
+// Whole answers by question, in one ring of bytes: storing allocates nothing, and overwrites the oldest answer.
 class Cache {
  public:
-  static constexpr size_t max_bytes = 8 << 20;
+  static constexpr size_t ring_size = 2 << 20;  // about 12,000 common answers
   static constexpr Duration longest_staleness = 24h;
   static constexpr uint32_t stale_ttl = 30;  // RFC 8767
 
   struct Hit {
-    const Answer* answer = nullptr;
-    uint32_t age = 0;
-    bool wants_refresh = false;  // it is popular and about to expire; said only once
+    AnswerView answer;  // good until the next store()
+    uint32_t age;
+    bool wants_refresh;  // it is popular and about to expire; said only once
   };
 
   // `reported` is the weight of all facts sent to policyd: so far here, and before this answer's own in store().
-  Hit find(Question question, Deadline now, uint64_t reported);
-  void store(Question question, Answer answer, Deadline now, std::optional<uint64_t> reported);
+  std::optional<Hit> find(Question question, Deadline now, uint64_t reported);
+  void store(Question question, const Answer& answer, Deadline now, std::optional<uint64_t> reported);
 
   // An expired answer, for when no upstream gives a new one. Its addresses must be reported again.
   std::optional<Finding> find_stale(Question question, Deadline now) const;
 
-  void clear();
+  void clear() { oldest_ = next_; }
 
  private:
-  struct Entry {
-    std::string key;
-    Answer answer;
-    Deadline stored;
-    Deadline unusable;    // even when stale
-    uint64_t window_end;  // policyd may forget its addresses once this much has been reported
-    uint32_t hits = 0;
-    bool refreshing = false;
+  struct Entry;
 
-    size_t size() const;
+  // A position counts all bytes ever stored, so one that has been overwritten is known by its size alone, and the
+  // index never needs cleaning. Some of the hash is kept too, so that a miss seldom reads the ring.
+  struct Slot {
+    uint64_t position : 52;
+    uint64_t tag : 12;
   };
-  void erase(std::list<Entry>::iterator entry);
+  struct alignas(64) Bucket {
+    std::array<Slot, 8> slots;
+  };
+  static constexpr size_t bucket_count = 4096;
 
-  std::list<Entry> entries_;
-  std::unordered_map<std::string_view, std::list<Entry>::iterator> by_key_;
-  size_t bytes_ = 0;
+  struct Place {
+    Slot* slot;  // the question's own, or else the one to give it
+    uint16_t tag;
+    Entry* entry;
+  };
+  Place locate(Question question) const;
+
+  std::unique_ptr<Bucket[]> buckets_ = std::make_unique<Bucket[]>(bucket_count);
+  std::unique_ptr<char[]> ring_ = std::make_unique_for_overwrite<char[]>(ring_size);
+  uint64_t oldest_ = ring_size;  // an unused slot's position, zero, is long gone
+  uint64_t next_ = ring_size;
 };
 
 }  // namespace antidrift::resolver

@@ -20,7 +20,7 @@ std::array<char, 2> pointer_to(size_t offset) {
 
 }  // namespace
 
-std::string_view ReplyWriter::answer(const Query& query, const Answer& answer, uint32_t age, size_t limit) {
+std::string_view ReplyWriter::answer(const Query& query, const AnswerView& answer, uint32_t age, size_t limit) {
   const uint16_t flags = read16(answer.wire, field::flags);
   const auto rcode = Rcode(flags & flag::rcode);
   const auto error = answer.stale ? std::optional(ExtendedError{ExtendedError::Code::stale_answer}) : std::nullopt;
@@ -31,7 +31,7 @@ std::string_view ReplyWriter::answer(const Query& query, const Answer& answer, u
   // Only a client that shows it knows the AD bit gets it (RFC 6840, 5.8).
   begin(query, flags & (query.dnssec_ok() ? flag::authentic : query.flags() & flag::authentic));
   std::memcpy(&buffer_[field::answers], &answer.wire[field::answers], 4);
-  append(std::string_view(answer.wire).substr(size_));
+  append(answer.wire.substr(size_));
   for (const uint16_t offset : answer.ttl_offsets) write32(&buffer_[offset], read32(answer.wire, offset) - age);
   return finish(query, rcode, error);
 }

@@ -19,7 +19,7 @@ struct ExtendedError {
 class ReplyWriter {
  public:
   // `age` is in seconds. Past `limit` bytes, the records are left out and TC is set.
-  std::string_view answer(const Query& query, const Answer& answer, uint32_t age, size_t limit);
+  std::string_view answer(const Query& query, const AnswerView& answer, uint32_t age, size_t limit);
 
   // NXDOMAIN, or NODATA for `ok`, that no cache keeps for more than a second.
   std::string_view nothing(const Query& query, Rcode rcode, std::optional<ExtendedError> error = {});

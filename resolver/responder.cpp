@@ -79,10 +79,10 @@ std::optional<std::string_view> Responder::reply_at_once(const Query& query, con
   if (!is_answerable(question, verdict)) return denial(query, verdict);
   if (!asks_for_keys(question)) counter_.count(question.name(), verdict);
 
-  const Cache::Hit hit = cache_.find(question, loop_.now().boot, reporter_.weight());
-  if (hit.answer == nullptr) return std::nullopt;
-  if (hit.wants_refresh && lookups_.size() < max_lookups / 2) look_up(question);
-  return writer_.answer(query, *hit.answer, hit.age, size_limit(query, client));
+  const auto hit = cache_.find(question, loop_.now().boot, reporter_.weight());
+  if (!hit) return std::nullopt;
+  if (hit->wants_refresh && lookups_.size() < max_lookups / 2) look_up(question);
+  return writer_.answer(query, hit->answer, hit->age, size_limit(query, client));
 }
 
 // To a cache in front, NXDOMAIN would also deny the allowed names below this one (RFC 8020).
@@ -123,16 +123,15 @@ void Responder::report(Lookup& lookup, Finding finding) {
 }
 
 void Responder::succeed(Lookup& lookup, std::optional<uint64_t> reported) {
-  Finding finding = std::move(*lookup.finding);
+  const Finding& finding = *lookup.finding;
   for (const DomainName& alias : finding.fact.aliases) gate_.add_alias(finding.fact.name, alias);
-  const std::string key = lookup.key;
-  const bool cacheable = lookup.cacheable;
-  const bool try_again = lookup.outran_upstream;
+  if (lookup.cacheable) cache_.store(lookup.question(), finding.answer, loop_.now().boot, reported);
+  const std::string to_refresh = lookup.outran_upstream ? lookup.key : "";
   end(lookup, [&](const Waiter& waiter) {
-    return writer_.answer(waiter.query, finding.answer, 0, size_limit(waiter.query, waiter.client));
+    return writer_.answer(waiter.query, finding.answer.view(), 0, size_limit(waiter.query, waiter.client));
   });
-  if (cacheable) cache_.store(Question(key), std::move(finding.answer), loop_.now().boot, reported);
-  if (try_again) look_up(Question(key));  // or an upstream that is always slow would never be heard
+  if (!to_refresh.empty())
+    look_up(Question(to_refresh));  // or an upstream that is always slow would never be heard
 }
 
 void Responder::give_up(Lookup& lookup, const ExtendedError& error) {

@@ -21,7 +21,7 @@ SocketAddress destination_of(msghdr& header) {
 }
 
 // Conntrack undoes the redirect only for a reply that comes from the address it chose.
-void set_source(msghdr& header, const SocketAddress& local) {
+void set_source(msghdr& header, const SocketAddress& local, const SocketAddress& peer) {
   const auto put = [&](int level, int type, const auto& info) {
     header.msg_controllen = CMSG_SPACE(sizeof info);
     cmsghdr* control = CMSG_FIRSTHDR(&header);
@@ -30,6 +30,8 @@ void set_source(msghdr& header, const SocketAddress& local) {
   };
   if (local.any.sa_family == AF_INET6) {
     put(IPPROTO_IPV6, IPV6_PKTINFO, in6_pktinfo{local.v6.sin6_addr, local.v6.sin6_scope_id});
+  } else if (local.v4.sin_addr.s_addr == peer.v4.sin_addr.s_addr) {
+    header.msg_controllen = 0;  // the kernel picks this one by itself, and saves a look-up
   } else {
     put(IPPROTO_IP, IP_PKTINFO, in_pktinfo{.ipi_spec_dst = local.v4.sin_addr});
   }
@@ -78,7 +80,7 @@ void UdpListener::send(const Client& client, std::string_view reply) {
   datagram.data.iov_len = reply.copy(static_cast<char*>(datagram.data.iov_base), edns_udp_size);
   datagram.peer = client.peer;
   header.msg_namelen = client.peer.size();
-  set_source(header, client.local);
+  set_source(header, client.local, client.peer);
 }
 
 // A reply that cannot be sent is lost, as it might be anywhere on its way; those after it still go.

@@ -77,9 +77,12 @@ CountsReport::CountsReport() : message_(message_of(Kind::counts)), slots_(2 * ma
 void CountsReport::count(NameView name, const Verdict& verdict, WallTime now) {
   ++total_;
   const std::string_view wire = name.wire();
-  size_t slot = NameHash()(name) % (2 * max_rows);
-  for (; slots_[slot] != 0; slot = (slot + 1) % (2 * max_rows)) {
-    char* row = &message_[slots_[slot]];
+  const size_t hash = NameHash()(name);
+  const auto tag = static_cast<uint32_t>(hash) >> 18;
+  size_t slot = hash % (2 * max_rows);
+  for (; slots_[slot].offset != 0; slot = (slot + 1) % (2 * max_rows)) {
+    if (slots_[slot].tag != tag) continue;
+    char* row = &message_[slots_[slot].offset];
     const char* key = row + sizeof(Tally);
     if (Ground(key[0]) != verdict.ground || std::string_view(key + 2, uint8_t(key[1])) != wire) continue;
     Tally tally{};
@@ -93,7 +96,7 @@ void CountsReport::count(NameView name, const Verdict& verdict, WallTime now) {
     return;
   }
   ++rows_;
-  slots_[slot] = static_cast<uint32_t>(message_.size());
+  slots_[slot] = {static_cast<uint32_t>(message_.size()), tag};
   put(message_, Tally{1, now, now});
   put(message_, verdict.ground);
   put_short(message_, wire);
@@ -108,7 +111,7 @@ std::string_view CountsReport::message() {
 
 void CountsReport::clear() {
   message_.resize(sizeof(Kind) + sizeof dropped_);
-  std::ranges::fill(slots_, 0);
+  std::ranges::fill(slots_, Slot{});
   rows_ = total_ = dropped_ = 0;
 }
 

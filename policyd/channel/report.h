@@ -45,8 +45,13 @@ class CountsReport {
   void clear();
 
  private:
+  struct Slot {
+    uint32_t offset : 18;  // of a row in the message
+    uint32_t tag : 14;     // more of its name's hash
+  };
+
   std::string message_;
-  std::vector<uint32_t> slots_;  // offsets of rows, by the hash of their names
+  std::vector<Slot> slots_;
   size_t rows_ = 0;
   uint64_t total_ = 0;
   uint64_t dropped_ = 0;

@@ -21,7 +21,7 @@ Answer answer_to(const Query& query, uint32_t ttl) {
 
 class CacheTest : public testing::Test {
  protected:
-  bool fresh(Deadline now, uint64_t reported = 0) { return cache.find(question, now, reported).answer != nullptr; }
+  bool fresh(Deadline now, uint64_t reported = 0) { return cache.find(question, now, reported).has_value(); }
 
   Cache cache;
   Query query{lab::query_for("work.example")};
@@ -30,10 +30,9 @@ class CacheTest : public testing::Test {
 
 TEST_F(CacheTest, CountsTtlsDownAndKeepsNothingFreshOverAnHour) {
   cache.store(question, answer_to(query, 86400), noon, 0);
-  const Cache::Hit hit = cache.find(question, noon + 100s, 0);
-  ASSERT_NE(hit.answer, nullptr);
+  const Cache::Hit hit = cache.find(question, noon + 100s, 0).value();
   ReplyWriter writer;
-  EXPECT_EQ(read32(writer.answer(query, *hit.answer, hit.age, 512), query.opening().size() + 6), 3500);
+  EXPECT_EQ(read32(writer.answer(query, hit.answer, hit.age, 512), query.opening().size() + 6), 3500);
   EXPECT_TRUE(fresh(noon + 1h - 1ms));
   EXPECT_FALSE(fresh(noon + 1h));
 
@@ -55,16 +54,15 @@ TEST_F(CacheTest, KeepsDoAndCdApart) {
   std::string with_do = with_cd;
   with_cd[3] |= flag::checking_disabled;
   with_do[with_do.size() - 4] = '\x80';
-  for (const auto& packet : {with_cd, with_do})
-    EXPECT_EQ(cache.find(Query(packet).question(), noon, 0).answer, nullptr);
+  for (const auto& packet : {with_cd, with_do}) EXPECT_FALSE(cache.find(Query(packet).question(), noon, 0));
 }
 
 TEST_F(CacheTest, AsksOnceForTheRefreshOfAPopularName) {
   cache.store(question, answer_to(query, 100), noon, 0);
-  EXPECT_FALSE(cache.find(question, noon + 50s, 0).wants_refresh);
-  EXPECT_FALSE(cache.find(question, noon + 95s, 0).wants_refresh);
-  EXPECT_TRUE(cache.find(question, noon + 95s, 0).wants_refresh);
-  EXPECT_FALSE(cache.find(question, noon + 96s, 0).wants_refresh);
+  EXPECT_FALSE(cache.find(question, noon + 50s, 0).value().wants_refresh);
+  EXPECT_FALSE(cache.find(question, noon + 95s, 0).value().wants_refresh);
+  EXPECT_TRUE(cache.find(question, noon + 95s, 0).value().wants_refresh);
+  EXPECT_FALSE(cache.find(question, noon + 96s, 0).value().wants_refresh);
 }
 
 TEST_F(CacheTest, ServingAStaleAnswerDoesNotProlongItsLife) {
@@ -75,16 +73,23 @@ TEST_F(CacheTest, ServingAStaleAnswerDoesNotProlongItsLife) {
   EXPECT_FALSE(cache.find_stale(question, noon + 24h + 60s));
 }
 
-TEST_F(CacheTest, ForgetsWhatWasUsedLongestAgo) {
-  const Query unused(lab::query_for("unused.example"));
-  cache.store(question, answer_to(query, 300), noon, 0);
-  cache.store(unused.question(), answer_to(unused, 300), noon, 0);
-  for (int i = 0; i < 150; ++i) {
-    const Query other(lab::query_for(fmt::format("n{}.example", i)));
-    cache.store(other.question(), {.wire = std::string(60'000, 'x'), .ttl = 300}, noon, 0);
-    ASSERT_TRUE(fresh(noon));
+TEST_F(CacheTest, OverwritesTheOldestAndNeverGivesAnothersAnswer) {
+  std::vector<Query> queries;
+  const auto wire_of = [](size_t i) { return std::string(i * 37 % 1500, 'x') + std::to_string(i); };
+  for (size_t i = 0; i < 10'000; ++i) {
+    queries.emplace_back(lab::query_for(fmt::format("n{}.example", i)));
+    cache.store(queries.back().question(), {.wire = wire_of(i), .ttl = 300}, noon, 0);
   }
-  EXPECT_EQ(cache.find(unused.question(), noon, 0).answer, nullptr);
+  size_t kept = 0;
+  for (size_t i = 0; i < queries.size(); ++i) {
+    const auto hit = cache.find(queries[i].question(), noon, 0);
+    ASSERT_TRUE(hit ? hit->answer.wire == wire_of(i) : kept == 0) << i;
+    kept += hit ? hit->answer.wire.size() : 0;
+  }
+  EXPECT_GT(kept, Cache::ring_size * 8 / 10);
+  EXPECT_LT(kept, Cache::ring_size);
+  cache.clear();
+  EXPECT_FALSE(cache.find(queries.back().question(), noon, 0));
 }
 
 TEST(UpstreamHealth, FollowsRoundTripsAndProbesForRecovery) {
