@@ -20,8 +20,8 @@ bool lists(std::span<const Rule> rules, const DomainName& name) {
 
 // Chromium asks for random single labels, and programs for reverse look-ups. Neither is a site.
 bool is_site(const DomainName& name) {
-  return !name.view().is_within(NameView({"\4arpa", 6})) && !is_registry_suffix(name) &&
-         name.text().find('\\') == std::string::npos;
+  static const DomainName arpa = DomainName::parse("arpa");
+  return !name.view().is_within(arpa) && !is_registry_suffix(name) && name.text().find('\\') == std::string::npos;
 }
 
 }  // namespace
@@ -49,6 +49,7 @@ void RecentBlocks::add(std::span<const QueryCount> counts) {
   if (visits_.size() > max_visits) visits_.erase(visits_.begin(), visits_.end() - max_visits);
   if (refusals_.size() <= max_names) return;
   std::vector<WallTime> times;
+  times.reserve(refusals_.size());
   for (const auto& [name, refusal] : refusals_) times.push_back(refusal.last);
   const auto cut = times.end() - max_names / 2;
   std::ranges::nth_element(times, cut);
