@@ -196,6 +196,7 @@ TEST(Machine, WhatFellDueDuringSleepEndsInOrderAtItsOwnTime) {
   world.events.clear();
   world.pass(24h);
   std::vector<std::pair<std::string_view, Duration>> seen;
+  seen.reserve(world.events.size());
   for (const auto& event : world.events) seen.emplace_back(event.type, event.time - began);
   EXPECT_EQ(
       seen,

@@ -15,7 +15,7 @@ TEST(Policy, MatchesWholeLabels) {
     EXPECT_TRUE(world.loads(name)) << name;
   for (const char* name : {"notwork.example", "work.example.other.example", "www.exact.example"})
     EXPECT_FALSE(world.loads(name)) << name;
-  const DomainName dotted(*NameView::checked(std::string_view("\011feed.work\007example", 19)));
+  const DomainName dotted(*NameView::checked(std::string("\011feed.work\007example") + '\0'));
   EXPECT_EQ(dotted.text(), "feed\\046work.example");
   EXPECT_FALSE(verdict_on(world, dotted).allowed());
 }

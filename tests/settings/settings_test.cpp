@@ -56,12 +56,13 @@ std::pair<std::vector<std::string>, ListReport> listed(const std::string& text) 
 }
 
 TEST(ListFile, EveryFormatGivesTheSameRules) {
+  const char* hosts =
+      "127.0.0.1 localhost\n::1 localhost ip6-localhost ip6-loopback\nfe80::1%lo0 localhost\n"
+      "255.255.255.255 broadcasthost\n0.0.0.0 0.0.0.0\n0.0.0.0\ta.example b.example\n127.0.0.1 c.example#why\n";
   for (const char* text :
        {"a.example\nb.example\nc.example",
         "\xef\xbb\xbf# Title\r\n\r\nA.example  # why\r\n  b.example.\r\n*.c.example\r\n",
-        "a.example\rb.example\rc.example\r",
-        "127.0.0.1 localhost\n::1 localhost ip6-localhost ip6-loopback\nfe80::1%lo0 localhost\n"
-        "255.255.255.255 broadcasthost\n0.0.0.0 0.0.0.0\n0.0.0.0\ta.example b.example\n127.0.0.1 c.example#why\n",
+        "a.example\rb.example\rc.example\r", hosts,
         "[Adblock Plus 2.0]\n! Title: x\n||a.example^\n||b.example^$important\n||c.example^\n"}) {
     const auto [rules, report] = listed(text);
     EXPECT_THAT(rules, ElementsAre("a.example", "b.example", "c.example")) << text;

@@ -57,7 +57,7 @@ class Life {
       store_.absorb(store_.events().commit(step.events, {state_, around_.now, "an earlier boot"}));
   }
 
-  void run(const Command& command) {
+  void run(const antidrift::Command& command) {
     take(decide(state_, command, ruling_, around_));
     around_.now = around_.now + std::min<Duration>(slot_ / 10, 4min);
     take(advance(state_, ruling_, around_));
@@ -77,7 +77,7 @@ class Life {
       run(command::Resume{});
     }
     run(command::Finish{});
-    run(command::Review{Outcome(below(3)), 3, words(8), true});
+    run(command::Review{antidrift::Outcome(below(3)), 3, words(8), true});
     around_.now = began + slot_;
   }
 
