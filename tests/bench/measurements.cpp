@@ -97,7 +97,7 @@ void measure_policy_changes(const sandbox::Network& network, Results& results) {
     results.changes.add("antidrift", what + ", ms", Seconds(Clock::now() - start).count() * 1000);
   };
   server.command({"queries", "--limit", "1"});  // so that the flood's rows are not written during a change
-  time("No change (status)", {"status"});
+  time("Only starting the command", {"--version"});
   time("One more site", {"allow", "docs.example", "for", "5m"});
   time("All close", {"finish"});
   server.command({"review", "--outcome", "completed"});
