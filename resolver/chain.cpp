@@ -42,7 +42,7 @@ bool add_addresses(std::vector<Address>& addresses, std::string_view bytes, size
 bool Chain::add(const RecordFrame& record) {
   const bool address = record.type == Type::a || record.type == Type::aaaa;
   const bool service = record.type == Type::svcb || record.type == Type::https;
-  if (record.record_class != class_internet || !(address || service || record.type == Type::cname)) return true;
+  if (record.record_class != class_internet || (!address && !service && record.type != Type::cname)) return true;
   size_t at = record.start;
   auto owner = read_name(message_, at);
   if (!owner) return false;

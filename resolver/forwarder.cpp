@@ -92,12 +92,11 @@ void Forwarder::settle() {
   while (!arrivals_.empty()) {
     Arrival arrival = std::move(arrivals_.front());
     arrivals_.pop_front();
-    take(std::move(arrival));
+    take(arrival.server, std::move(arrival.outcome));
   }
 }
 
-void Forwarder::take(Arrival arrival) {
-  auto& [server, outcome] = arrival;
+void Forwarder::take(NameServer* server, AresChannel::Outcome outcome) {
   const bool replied = !outcome.reply.empty();
   const auto rcode = replied ? Rcode(read16(outcome.reply, field::flags) & flag::rcode) : Rcode::servfail;
   if (replied && rcode != Rcode::refused) {

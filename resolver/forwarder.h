@@ -59,7 +59,7 @@ class Forwarder : Pinned {
   void begin(Exchange& exchange);
   void ask_next(Exchange& exchange);
   void on_silence(Exchange& exchange);
-  void take(Arrival arrival);
+  void take(NameServer* server, AresChannel::Outcome outcome);
   void finish(Exchange& exchange, std::optional<Finding> finding);
 
   EventLoop& loop_;

@@ -146,7 +146,7 @@ TEST_F(Upstreams, AFloodToASilentOneChangesPortsAndIdsAndShutsNobodyOut) {
 }
 
 TEST_F(Upstreams, APopularNameIsFetchedAgainBeforeItExpires) {
-  CountingServer server(internet, upstream_address.v4, "198.51.100.10", 3);
+  CountingServer server(internet, upstream_address.v4, "198.51.100.10", 5);
   start();
   Asker client(workstation);
   EXPECT_EQ(client.ask("work.example"), Rcode::ok);
