@@ -64,8 +64,10 @@ void TrialPage::open_browser(const std::string& url) {
   const Command command = browser_command(profile, person, url);
   const Process& browser = running_.emplace_back(workstation_.start(command, person_));
   if (eventually([&] { return !browser.running(); }, browser_trial)) {
-    fail(Fault::failed, "{} did not stay open. Without --browser, the page opens in your usual one.\n{}",
-         command.front(), browser.errors());
+    fail(Fault::failed,
+         "{} ended at once. It needs your desktop's DISPLAY, and cannot be a snap; without --browser, the page "
+         "opens in your usual one",
+         command.front());
   }
 }
 

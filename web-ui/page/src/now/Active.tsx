@@ -65,7 +65,10 @@ export function Active({ status }: { status: Status }) {
         <div class="stack">
           <Card title="In this commitment">
             <Scope context={commitment.allowed_context} />
-            <p class="aside">{levelEffects[commitment.level]}</p>
+            <p class="aside">
+              {commitment.allowed_context.domains.length === 0 && "It names no site. "}
+              {levelEffects[commitment.level]}
+            </p>
           </Card>
           {!commitment.rest && <Obligations answer={ledger} />}
           <AuditedRuns runs={ledger.value?.runs} />
