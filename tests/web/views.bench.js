@@ -59,11 +59,12 @@ const browser = await launch();
 const { page, heading } = await openPage(browser);
 await heading("What is next?");
 
-console.log("| View | Median, ms |\n|---|---|");
+console.log("| View | Fastest, ms | Median, ms |\n|---|---|---|");
 for (const view of Object.entries(views)) {
   const times = [];
   for (let round = 0; round < rounds; round++) times.push(await page.evaluate(timeView, view));
-  console.log(`| ${view[0]} | ${times.sort((a, b) => a - b)[rounds >> 1].toFixed(0)} |`);
+  times.sort((a, b) => a - b);
+  console.log(`| ${view[0]} | ${times[0].toFixed(0)} | ${times[rounds >> 1].toFixed(0)} |`);
 }
 await browser.close();
 
