@@ -150,7 +150,10 @@ void Daemon::on_firewall() {
   });
   if (!news.failure.empty()) journal(news.failure);
   for (const auto& warning : news.warnings) journal(warning);
-  if (news.network_changed) appliance.resolver.set_guests(appliance.firewall.guest_networks());
+  if (news.network_changed) {
+    appliance.resolver.set_guests(appliance.firewall.guest_networks());
+    appliance.resolver.drop_cache();  // another network's server may have the same address as the last one's
+  }
   if (!news.connections.empty()) log_queries(news.connections, 0);
   if (news.tampering) {
     guardian.record("table_restored",
