@@ -56,6 +56,7 @@ void apply(Change& change, const command::Explore& explore);
 void apply(Change& change, const command::EndExpansion& end);
 void apply(Change& change, const command::CancelWait& cancel);
 void apply(Change& change, const command::Extend& extend);
+void apply(Change& change, const command::Pass& pass);
 void begin_expansion(Change& change, const Wait& request);
 
 // stopping.cpp

@@ -124,6 +124,14 @@ struct Violation {
   std::string subject;  // a class or a domain; never a title or a URL
 };
 
+// A pass that the desktop agent has given already. It can only be counted, never refused.
+struct Pass {
+  static constexpr Duration length = 2min;
+
+  std::string app;                           // that had focus
+  std::optional<std::string> commitment_id;  // that ran then
+};
+
 // A failure that leaves policyd unable to stand behind the commitment.
 struct ForceLock {
   std::string reason;
@@ -139,10 +147,11 @@ struct EndBreakGlass {};
 
 namespace antidrift {
 
-using Command = std::variant<command::Plan, command::Lock, command::Start, command::Again, command::Recover,
-                             command::Allow, command::Explore, command::EndExpansion, command::CancelWait,
-                             command::Extend, command::Pause, command::Resume, command::Switch, command::Finish,
-                             command::Abandon, command::OpenReview, command::Review, command::ApplyPolicy,
-                             command::Violation, command::ForceLock, command::BreakGlass, command::EndBreakGlass>;
+using Command =
+    std::variant<command::Plan, command::Lock, command::Start, command::Again, command::Recover, command::Allow,
+                 command::Explore, command::EndExpansion, command::CancelWait, command::Extend, command::Pause,
+                 command::Resume, command::Switch, command::Finish, command::Abandon, command::OpenReview,
+                 command::Review, command::ApplyPolicy, command::Violation, command::Pass, command::ForceLock,
+                 command::BreakGlass, command::EndBreakGlass>;
 
 }  // namespace antidrift

@@ -92,6 +92,21 @@ void apply(Change& change, const command::Explore& explore) {
   expand_or_wait(change, {.expansion = expansion, .length = explore.length.value});
 }
 
+void apply(Change& change, const command::Pass& pass) {
+  const std::string app = checked_line(pass.app, "the app's name");
+  const auto apps = app.empty() ? std::vector<std::string>() : std::vector{app};
+  auto& session = change.state.session;
+  if (!session || session->commitment.id != pass.commitment_id) return change.emit("pass_taken", {{"apps", apps}});
+  change.emit("expansion_started", {{"id", int64_t{++session->expansion_count}},
+                                    {"domains", std::vector<std::string>()},
+                                    {"apps", apps},
+                                    {"explore", false},
+                                    {"guarded", false},
+                                    {"pass", true},
+                                    {"length_ms", command::Pass::length.count()},
+                                    {"reason", std::string("A two-minute pass")}});
+}
+
 void apply(Change& change, const command::EndExpansion& end) {
   const auto site = trim(end.site).empty() ? std::nullopt : std::optional(Rule::parse(end.site));
   const auto& expansions = change.running_session("end an expansion").expansions;

@@ -19,6 +19,7 @@ struct Limits {
   Duration admin_delay = 10min;
   Duration break_glass = 10min;
   Duration agent_grace = 30s;
+  Duration away_after = 5min;  // without a key or a move of the mouse, the person has left the desk
   OnExpiry on_expiry = OnExpiry::review;
   Duration planning = 10min;
   Duration review = 10min;

@@ -12,7 +12,7 @@ namespace {
 bool works_under_override(const Command& command) {
   return std::holds_alternative<command::EndBreakGlass>(command) ||
          std::holds_alternative<command::BreakGlass>(command) ||
-         std::holds_alternative<command::Violation>(command) ||
+         std::holds_alternative<command::Violation>(command) || std::holds_alternative<command::Pass>(command) ||
          std::holds_alternative<command::ForceLock>(command) ||
          std::holds_alternative<command::CancelWait>(command);
 }

@@ -45,19 +45,6 @@ class SnapshotGate {
   Deadline last_;
 };
 
-Nothing take_report(Daemon& daemon, const Report& report) {
-  const Circumstances moment = daemon.catch_up();
-  if (report.type != ReportType::violation) {
-    daemon.screen_locked = report.type == ReportType::screen_locked;
-    return {};
-  }
-  if (report.commitment_id && report.commitment_id != daemon.guardian.snapshot().commitment_id) {
-    fail(Fault::stale, "the commitment {} is no longer running", quote(*report.commitment_id));
-  }
-  daemon.guardian.execute(report.violation, moment);
-  return {};
-}
-
 Reply request_override(Daemon& daemon, const OverrideParams& params) {
   const std::string user = checked_line(params.requester_user, "the requester");
   daemon.follow_break_glass();
@@ -79,7 +66,6 @@ void add_command_methods(Daemon& daemon) {
   add_plain(plan, lock, recover, allow, explore, end_expansion, cancel_wait, extend, method::pause, resume,
             switch_task, finish, abandon, open_review, end_override);
   table.add_json(apply_policy.name, Access::changes, SnapshotGate(daemon));
-  table.add(report_event, Access::changes, [&](const Report& report) { return take_report(daemon, report); });
   table.add(method::request_override, Access::root,
             [&](const OverrideParams& params) { return antidrift::request_override(daemon, params); });
 }

@@ -19,6 +19,12 @@ std::vector<uid_t> uids_of(const std::vector<std::string>& users) {
   return uids;
 }
 
+bool enters_active(const Command& command) {
+  return std::holds_alternative<command::Start>(command) || std::holds_alternative<command::Again>(command) ||
+         std::holds_alternative<command::Recover>(command) || std::holds_alternative<command::Extend>(command) ||
+         std::holds_alternative<command::ApplyPolicy>(command);
+}
+
 }  // namespace
 
 Daemon::Daemon(Settings from_file, CompiledRuling compiled)
@@ -26,6 +32,7 @@ Daemon::Daemon(Settings from_file, CompiledRuling compiled)
       warnings(std::move(compiled.warnings)),
       dispatcher(uids_of(settings.users)),
       store(settings.state_dir),
+      monitors(compiled.ruling.required_monitors, settings.limits.agent_grace, boot_time()),
       appliance(settings, [this](const auto& counts, uint64_t dropped) { log_queries(counts, dropped); }),
       // Nobody can come back from a pause while policyd is down, so one that ran over is not held against them.
       guardian(std::move(compiled.ruling), store, appliance, boot_id(), circumstances(true),
@@ -38,6 +45,7 @@ void Daemon::run() {
   add_command_methods(*this);
   add_starting_methods(*this);
   add_inquiry_methods(*this);
+  add_desktop_methods(*this);
   add_planner_methods(*this);
   add_history_methods(*this);
   add_obligation_methods(*this);
@@ -86,17 +94,29 @@ Circumstances Daemon::catch_up() {
   slept != 0s || jumped != 0s ? guardian.renew(moment) : guardian.advance(moment);
   if (slept != 0s) guardian.record("woke", {{"slept_ms", slept.count()}}, moment.now);
   if (jumped != 0s) guardian.record("clock_jumped", {{"by_ms", jumped.count()}}, moment.now);
+  if (sleeping_ || slept != 0s) monitors.restart_grace(moment.now.boot);
+  watch_monitors(moment);
   if (moment.now.boot >= next_prune_) {
-    next_prune_ = moment.now.boot + std::min<Duration>(1h, settings.query_retention);
+    next_prune_ = moment.now.boot + std::min<Duration>({1h, settings.query_retention, settings.window_retention});
+    store.prune_windows(moment.now.wall - settings.window_retention);
     store.prune_queries(moment.now.wall - settings.query_retention);
   }
   set_alarm();
   return moment;
 }
 
+void Daemon::watch_monitors(const Circumstances& moment) {
+  const auto logged_in = [this] { return logind_.may_have_desktop(dispatcher.users()); };
+  if (const auto reason = monitors.reason_to_lock(guardian.state(), moment.now.boot, logged_in))
+    guardian.execute(command::ForceLock{*reason}, moment);
+  const auto problems = monitors.problems(guardian.state(), moment.now.boot);
+  if (std::exchange(monitor_problems_, problems) != problems) news_.set(Deadline());
+}
+
 void Daemon::set_alarm() {
   const Now now = current_time();
   Deadline next = std::min(next_prune_, guardian.next_deadline(now.boot).value_or(Deadline::max()));
+  next = std::min(next, monitors.next_check(guardian.state(), now.boot).value_or(next));
   if (const auto window = open_window(now)) {
     next = std::min(next, now.boot + ((window->from > now.wall ? window->from : window->until) - now.wall));
   }
@@ -105,6 +125,7 @@ void Daemon::set_alarm() {
 
 Reply Daemon::execute(const Command& command) {
   const Circumstances moment = catch_up();
+  if (!guardian.state().is_running() && enters_active(command)) monitors.check_can_start(moment.now.boot);
   const auto earlier = guardian.state().wait;
   auto notes = guardian.execute(command, moment);
   return {status(), std::move(notes), guardian.state().wait && guardian.state().wait != earlier};
@@ -113,7 +134,8 @@ Reply Daemon::execute(const Command& command) {
 Status Daemon::status() {
   const FirewallStatus kernel = appliance.firewall.inspect();
   Status status = status_of(guardian, kernel, current_time());
-  for (const auto& problems : {appliance.problems(kernel), guardian.problems(), store.problems()}) {
+  for (const auto& problems : {appliance.problems(kernel), guardian.problems(), store.problems(),
+                               monitors.problems(guardian.state(), boot_time())}) {
     status.degraded.insert(status.degraded.end(), problems.begin(), problems.end());
   }
   status.warnings = warnings;
@@ -135,6 +157,10 @@ void Daemon::follow_break_glass() {
 void Daemon::on_step(const std::vector<Event>& events) {
   for (const auto& event : events) {
     if (event.type == "session_started") recent_blocks.clear();
+    if (event.type == "session_started" || event.type == "session_recovered" || event.type == "override_ended" ||
+        (event.type == "timebox_extended" && event.runtime_state == RuntimeState::review)) {
+      monitors.restart_grace(boot_time());
+    }
     if (event.type == "session_closed") publish_planner();
     if (event.type == "override_ended") remove_glass_record(appliance.options, event);
     if (event.type == "override_opened" || event.type == "override_ended") forget_dns_flows();
@@ -189,6 +215,11 @@ void Daemon::log_queries(const std::vector<QueryCount>& counts, uint64_t dropped
   batch.rows.reserve(counts.size());
   for (const auto& count : counts) batch.rows.push_back(QueryLog::row_of(count));
   store.record_queries(batch.rows, batch.dropped, appliance.commitment_id());
+  for (const QueryRow& row : batch.rows) {
+    if (row.ground == Ground::guarded && guardian.state().is_running() &&
+        guarded_notices_.admits(row.site, boot_time()))
+      server.publish("guarded", [&] { return json::to_text(GuardedRefusal{row.site}); });
+  }
   server.publish("queries", [&] { return json::to_text(batch); });
 }
 

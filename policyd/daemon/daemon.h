@@ -10,6 +10,8 @@
 #include "policyd/daemon/dispatcher.h"
 #include "policyd/daemon/guardian.h"
 #include "policyd/daemon/logind.h"
+#include "policyd/daemon/monitor_watch.h"
+#include "policyd/daemon/pacing.h"
 #include "policyd/daemon/recent_blocks.h"
 #include "policyd/daemon/server.h"
 #include "policyd/protocol/status.h"
@@ -49,6 +51,7 @@ class Daemon {
   Dispatcher dispatcher;
   Store store;
   RecentBlocks recent_blocks;
+  MonitorWatch monitors;
   Appliance appliance;
   Guardian guardian;
   bool screen_locked = false;  // as a monitor last reported it
@@ -57,6 +60,7 @@ class Daemon {
   Circumstances circumstances(bool away) const;
   std::optional<OpenWindow> open_window(const Now& now) const;
   void set_alarm();
+  void watch_monitors(const Circumstances& moment);
   void on_step(const std::vector<Event>& events);
   void on_firewall();
   void on_resolver();
@@ -70,6 +74,8 @@ class Daemon {
   Logind logind_;
   bool sleeping_ = false;
   Deadline next_prune_;
+  std::vector<std::string> monitor_problems_;  // as last published
+  Pacing guarded_notices_{30min, 3, 1};
 };
 
 }  // namespace antidrift

@@ -44,6 +44,11 @@ Listing<Collected> collected(Daemon& daemon) {
        "page.",
        format_duration(daemon.settings.query_retention) + " after it was last seen", folder + "/queries.db",
        daemon.store.queries().names()},
+      {"Windows",
+       "Which apps had focus, and in a commitment for how long; with ActivityWatch, the domain of the active tab. "
+       "Never a title or a link.",
+       format_duration(daemon.settings.window_retention) + " after it was last seen", folder + "/windows.db",
+       daemon.store.windows().rows()},
       {"Commitments", "What you set out to do, the time spent, pauses, expansions, drift and your review.",
        "Until you delete it", history, *database.first<int64_t>("SELECT count(*) FROM sessions")},
       {"Obligations and audited runs",

@@ -7,7 +7,7 @@
 namespace antidrift {
 namespace {
 
-constexpr auto known_topics = std::to_array<std::string_view>({"status", "queries", "planner"});
+constexpr auto known_topics = std::to_array<std::string_view>({"status", "queries", "planner", "guarded"});
 
 SharedSettings shared_settings(const Daemon& daemon) {
   const Settings& settings = daemon.settings;

@@ -16,6 +16,9 @@ void add_inquiry_methods(Daemon& daemon);
 // Obligations and audited runs; and Review, which depends on them.
 void add_obligation_methods(Daemon& daemon);
 
+// What the desktop agent reports, and the evidence that comes of it.
+void add_desktop_methods(Daemon& daemon);
+
 void add_planner_methods(Daemon& daemon);
 void add_history_methods(Daemon& daemon);
 

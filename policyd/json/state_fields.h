@@ -93,6 +93,7 @@ void fields(auto& f, Limits& limits) {
   f("admin_delay_ms", limits.admin_delay);
   f("break_glass_ms", limits.break_glass);
   f("agent_grace_ms", limits.agent_grace);
+  f("away_after_ms", limits.away_after);
   f("on_expiry", limits.on_expiry);
   f("planning_ms", limits.planning);
   f("review_ms", limits.review);

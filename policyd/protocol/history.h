@@ -42,7 +42,7 @@ struct SessionFilter {
 // One moment of a commitment's timeline.
 struct Mark {
   WallTime at;
-  std::string kind;  // drift, site, guarded, app, explore, pause, resume, extension, stop or recovery
+  std::string kind;  // drift, site, guarded, app, pass, explore, pause, resume, extension, stop or recovery
   std::string subject;
   std::string reason;
   Duration length{0};

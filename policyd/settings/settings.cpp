@@ -102,6 +102,7 @@ std::vector<Key> keys_of(Settings& settings) {
       one("limits.admin_delay", limits.admin_delay, read_wait),
       one("limits.break_glass", limits.break_glass, read_span),
       one("limits.agent_grace", limits.agent_grace, read_span),
+      one("limits.away_after", limits.away_after, read_span),
       one("limits.on_expiry", limits.on_expiry, read_textual<OnExpiry>),
       one("limits.planning", limits.planning, read_span),
       one("limits.review", limits.review, read_span),
@@ -113,6 +114,7 @@ std::vector<Key> keys_of(Settings& settings) {
       one("limits.guarded_wait", limits.guarded_wait, read_wait),
       one("limits.violations_to_lock", limits.violations_to_lock, read_count),
       one("retention.queries", settings.query_retention, read_span),
+      one("retention.windows", settings.window_retention, read_span),
   };
 }
 

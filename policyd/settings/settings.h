@@ -51,6 +51,7 @@ struct Settings {
   Limits limits;
 
   Duration query_retention = 24h * 14;
+  Duration window_retention = 24h * 14;
 
   // Where a relative `file:` path and root's own bundles are found.
   std::string folder() const { return path.substr(0, path.rfind('/') + 1); }

@@ -92,6 +92,7 @@ void HistoryWriter::apply(json::Value event) {
     if (payload["guarded"].as_bool()) mark("guarded", sites.front().as_string());
     for (const auto site : payload["guarded"].as_bool() ? std::vector<json::Value>() : sites)
       mark("site", site.as_string());
+    if (payload.find("pass")) return mark("pass", "");
     for (const auto app : payload["apps"].items()) mark("app", app.as_string());
   } else if (type == "pause_started") {
     mark("pause", text_at(payload, "return_target"));

@@ -28,6 +28,7 @@ Store::Store(const std::string& state_dir) {
   attempt(history_problem_,
           [&] { anchor = history_cursor(database_.emplace(history_path(state_dir), history_migrations())); });
   attempt(query_problem_, [&] { queries_.emplace(state_dir + "/queries.db"); });
+  attempt(window_problem_, [&] { windows_.emplace(state_dir + "/windows.db"); });
   events_.emplace(state_dir, anchor);
   if (database_) attempt(history_problem_, [&] { catch_up(); });
 }
@@ -35,6 +36,11 @@ Store::Store(const std::string& state_dir) {
 QueryLog& Store::queries() {
   if (!queries_) throw Error(Fault::failed, query_problem_);
   return *queries_;
+}
+
+WindowLog& Store::windows() {
+  if (!windows_) throw Error(Fault::failed, window_problem_);
+  return *windows_;
 }
 
 Database& Store::database() {
@@ -72,11 +78,20 @@ void Store::prune_queries(WallTime oldest) {
   if (queries_) attempt(query_problem_, [&] { queries_->prune(oldest); });
 }
 
+void Store::record_windows(std::span<const AppTime> times, WallTime now) {
+  if (windows_) attempt(window_problem_, [&] { windows_->add(times, now); });
+}
+
+void Store::prune_windows(WallTime oldest) {
+  if (windows_) attempt(window_problem_, [&] { windows_->prune(oldest); });
+}
+
 std::vector<std::string> Store::problems() const {
   std::vector<std::string> problems;
   if (!history_problem_.empty())
     problems.push_back("History and the planner are not being kept: " + history_problem_);
   if (!query_problem_.empty()) problems.push_back("Look-ups are not being logged: " + query_problem_);
+  if (!window_problem_.empty()) problems.push_back("Time per app is not being kept: " + window_problem_);
   return problems;
 }
 

@@ -8,6 +8,7 @@
 #include "policyd/store/database.h"
 #include "policyd/store/event_log.h"
 #include "policyd/store/query_log.h"
+#include "policyd/store/window_log.h"
 
 namespace antidrift {
 
@@ -19,6 +20,7 @@ class Store {
 
   EventLog& events() { return *events_; }
   QueryLog& queries();
+  WindowLog& windows();
 
   // History and the planner, caught up with the event log.
   Database& database();
@@ -29,6 +31,8 @@ class Store {
   void record_queries(std::span<const QueryRow> rows, int64_t dropped,
                       const std::optional<std::string>& commitment_id);
   void prune_queries(WallTime oldest);
+  void record_windows(std::span<const AppTime> times, WallTime now);
+  void prune_windows(WallTime oldest);
 
   std::vector<std::string> problems() const;
 
@@ -37,9 +41,11 @@ class Store {
 
   std::optional<Database> database_;
   std::optional<QueryLog> queries_;
+  std::optional<WindowLog> windows_;
   std::optional<EventLog> events_;
   std::string history_problem_;
   std::string query_problem_;
+  std::string window_problem_;
 };
 
 // The head of the event log as history last saw it, for checking the log while policyd is not running.

@@ -1,0 +1,88 @@
+#pragma once
+
+#include "policyd/core/command.h"
+#include "policyd/protocol/history.h"
+
+// What the desktop agent tells policyd, and what is made of it. No title and no link appears here.
+namespace antidrift {
+
+// Where the agent learns which window has focus.
+enum class WindowSource { none, x11, wlroots, activitywatch };
+constexpr auto enum_names(WindowSource /*tag*/) {
+  return std::to_array<std::string_view>({"none", "x11", "wlroots", "activitywatch"});
+}
+
+// Time in one application, and for a browser at one site.
+struct AppTime {
+  std::string commitment_id;  // empty outside a commitment, where only the app's name is kept
+  std::string app;
+  std::string name;  // for people
+  std::string site;
+  bool allowed = true;
+  Duration time{0};
+
+  friend void fields(auto& f, AppTime& use) {
+    f("commitment_id", use.commitment_id);
+    f.required("app", use.app);
+    f("name", use.name);
+    f("site", use.site);
+    f("allowed", use.allowed);
+    f("time_ms", use.time);
+  }
+};
+
+struct Heartbeat {
+  static constexpr size_t max_times = 64;
+  static constexpr size_t max_problems = 8;
+
+  bool first = false;  // of this run of the agent
+  WindowSource windows = WindowSource::none;
+  std::vector<std::string> problems;  // sentences
+  bool activitywatch_seen = false;    // it has answered at some time in this run
+  std::string activitywatch_error;    // empty while its data is sound
+  std::vector<AppTime> times;         // since the last heartbeat
+
+  friend void fields(auto& f, Heartbeat& beat) {
+    f("first", beat.first);
+    f("windows", beat.windows);
+    f("problems", beat.problems);
+    f("activitywatch_seen", beat.activitywatch_seen);
+    f("activitywatch_error", beat.activitywatch_error);
+    f("times", beat.times);
+  }
+};
+
+struct SeenApp {
+  std::string app;  // what to put in `apps`
+  std::string name;
+  WallTime last_seen;
+
+  friend void fields(auto& f, SeenApp& seen) {
+    f("app", seen.app);
+    f("name", seen.name);
+    f("last_seen", seen.last_seen);
+  }
+};
+
+// A `guarded` notification.
+struct GuardedRefusal {
+  std::string site;
+
+  friend void fields(auto& f, GuardedRefusal& refusal) { f("site", refusal.site); }
+};
+
+namespace command {
+void fields(auto& f, Pass& pass) {
+  f("app", pass.app);
+  f("commitment_id", pass.commitment_id);
+}
+}  // namespace command
+
+namespace method {
+inline constexpr Method<Heartbeat, Nothing> heartbeat{"Heartbeat"};
+inline constexpr Method<command::Pass, Nothing> count_pass{"CountPass"};
+inline constexpr Method<Nothing, Listing<SeenApp>> list_apps{"ListApps"};               // newest first
+inline constexpr Method<SessionParams, Listing<AppTime>> get_app_times{"GetAppTimes"};  // longest first
+}  // namespace method
+
+}  // namespace antidrift
