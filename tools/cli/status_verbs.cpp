@@ -1,3 +1,4 @@
+#include "tools/cli/bar_line.h"
 #include "tools/cli/obligation_text.h"
 #include "tools/cli/status_text.h"
 #include "tools/cli/verbs.h"
@@ -5,7 +6,13 @@
 namespace antidrift::cli {
 namespace {
 
-void show_status(Invocation& invocation) {
+struct StatusArguments {
+  bool follow = false;
+  std::optional<Bar> bar;
+};
+
+void show_status(Invocation& invocation, const StatusArguments& arguments) {
+  if (arguments.follow || arguments.bar) return follow_status(invocation, arguments.bar.value_or(Bar::polybar));
   const Status status = invocation.daemon().call(method::get_status);
   invocation.show(status, print_status);
   print_for_review(invocation, status);
@@ -14,7 +21,11 @@ void show_status(Invocation& invocation) {
 }  // namespace
 
 void add_status_verbs(Verb& root) {
-  root.add("status", "The state, why, the time left, what is enforced and what is degraded").run(show_status);
+  Verb status = root.add("status", "The state, why, the time left, what is enforced and what is degraded");
+  auto& arguments = status.arguments<StatusArguments>();
+  status.flag("-f,--follow", arguments.follow, "Print a short line whenever it changes, for a status bar")
+      .take("--bar", "NAME", arguments.bar, "Follow in the form for i3blocks, polybar or waybar")
+      .run([&](Invocation& invocation) { show_status(invocation, arguments); });
 }
 
 }  // namespace antidrift::cli
