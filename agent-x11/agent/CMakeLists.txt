@@ -1,0 +1,2 @@
+antidrift_library(antidrift_agent antidrift_desktop)
+antidrift_program(antidrift-agent antidrift_agent)

@@ -1,0 +1,68 @@
+#pragma once
+
+#include "agent-x11/agent/link.h"
+#include "agent-x11/agent/prompt_process.h"
+#include "agent-x11/desktop/activitywatch.h"
+#include "agent-x11/desktop/desktop.h"
+#include "agent-x11/desktop/notifier.h"
+#include "agent-x11/judge/judge.h"
+#include "agent-x11/judge/tally.h"
+
+namespace antidrift::agent {
+
+// Gathers the scene, lets the judge decide, and does what it says.
+class Agent {
+ public:
+  explicit Agent(const std::string& socket);
+
+  // Until the display closes.
+  [[noreturn]] void run();
+
+ private:
+  // False if there was nothing to do.
+  bool step(Deadline now);
+  void wait() const;
+
+  bool hear_desktop(Deadline now);
+  bool hear_policyd();
+  bool hear_activitywatch(Deadline now);
+  bool hear_person(Deadline now);
+  std::optional<Deadline> next_reading() const;
+
+  Scene scene();
+  void look(Deadline now);
+  void carry_out(const Actions& actions, Deadline now);
+  void beat(Deadline now);
+
+  // answers.cpp
+  void take_answer(const Answer& answer, Deadline now);
+  void take_press(const Notice& notice);
+  void open_page();
+  void tell_of(const Reply& reply);
+
+  std::string socket_;
+  std::unique_ptr<Desktop> desktop_ = open_desktop();
+  Link link_;
+  PromptProcess prompt_;
+  Notifier notifier_;
+  ActivityWatch activitywatch_;
+  Judge judge_;
+  Reminders reminders_;
+  Tally tally_;
+
+  std::optional<Window> window_;
+  std::optional<Deadline> window_due_ = Deadline();  // when to read it again
+  Deadline window_read_;
+  std::optional<Activity> activity_;
+  bool activity_seen_ = false;
+  Deadline activity_asked_;
+  Duration idle_limit_{0};
+  std::optional<RuntimeState> state_;  // while connected
+  std::optional<bool> screen_locked_;  // as policyd was last told
+  std::string trouble_told_;
+  bool heard_ = false;  // policyd has had a heartbeat from this run
+  Deadline next_beat_;
+  Deadline last_step_;
+};
+
+}  // namespace antidrift::agent

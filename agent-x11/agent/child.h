@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "policyd/system/descriptor.h"
+
+namespace antidrift::agent {
+
+// Starts another of AntiDrift's programs, from the folder that holds this one, and returns a pidfd. `channel`
+// becomes its input and output. The kernel reaps it, because the agent ignores SIGCHLD.
+Descriptor start_sibling(std::vector<std::string> command, int channel = -1);
+
+}  // namespace antidrift::agent

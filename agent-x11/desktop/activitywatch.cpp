@@ -1,0 +1,152 @@
+#include "agent-x11/desktop/activitywatch.h"
+
+#include <sys/eventfd.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "agent-x11/desktop/local_http.h"
+#include "agent-x11/judge/apps.h"
+#include "policyd/core/duration.h"
+#include "policyd/core/rule.h"
+#include "policyd/json/mapping.h"
+#include "policyd/system/clock.h"
+
+namespace antidrift::agent {
+namespace {
+
+// The browser extension reports an unchanged tab only once a minute.
+constexpr Duration stale_after = 3min;
+constexpr size_t max_error_size = 300;
+constexpr size_t max_buckets_read = 12;
+constexpr size_t title_prefix_compared = 40;
+
+std::string text_in(json::Value object, std::string_view key, size_t limit) {
+  const auto found = object.find(key);
+  return found && found->is_string() ? std::string(found->as_string().substr(0, limit)) : "";
+}
+
+// Nothing for the browser's own pages, for files, and for this machine.
+std::optional<std::string> site_of(std::string_view url) {
+  if (!url.starts_with("http://") && !url.starts_with("https://")) return std::nullopt;
+  try {
+    const std::string site = parse_target(url.substr(0, url.find_first_of("/?#", url.find("//") + 2))).text();
+    const bool local = site == "localhost" || site.ends_with(".localhost") || site == "127.0.0.1" || site == "::1";
+    return local ? std::nullopt : std::optional(site);
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
+class Reading {
+ public:
+  Reading(uint16_t port, std::string_view key) : port_(port), key_(key) {}
+
+  Activity take() && {
+    try {
+      read_buckets();
+    } catch (const std::exception& error) {
+      const auto* ours = dynamic_cast<const Error*>(&error);
+      activity_.answered = activity_.answered || ours == nullptr || ours->fault() != Fault::unavailable;
+      problems_ = {fmt::format("GET {}: {}", path_, error.what())};
+    }
+    activity_.error = printable(join(problems_, "; ").substr(0, max_error_size));
+    return std::move(activity_);
+  }
+
+ private:
+  json::Document get(std::string path) {
+    path_ = std::move(path);
+    return json::Document(get_local(port_, path_, key_));
+  }
+
+  void read_buckets() {
+    const json::Document buckets = get("/api/0/buckets/");
+    activity_.answered = true;
+    read_type(buckets, "currentwindow", [&](std::string_view, json::Value data) {
+      const std::string app(data["app"].as_string().substr(0, Window::max_class_size));
+      // Watchers say `unknown` when nothing has focus.
+      if (app == "unknown") return;
+      activity_.window = {std::hash<std::string>()(app), app, text_in(data, "title", Window::max_title_size)};
+    });
+    read_type(buckets, "afkstatus",
+              [&](std::string_view, json::Value data) { activity_.away = data["status"].as_string() == "afk"; });
+    read_type(buckets, "web.tab.current", [&](std::string_view id, json::Value data) {
+      if (const auto site = site_of(data["url"].as_string()))
+        activity_.tabs.push_back({ascii_lower(id), *site, text_in(data, "title", title_prefix_compared)});
+    });
+  }
+
+  // Gives `use` the current event of each bucket of the type.
+  void read_type(const json::Document& buckets, std::string_view type, auto use) {
+    size_t found = 0;
+    bool current = false;
+    for (const auto& [id, bucket] : buckets.root().members()) {
+      if (text_in(bucket, "type", 100) != type || !is_from_here(id) || ++found > max_buckets_read) continue;
+      const json::Document events = get(fmt::format("/api/0/buckets/{}/events?limit=1", percent_encoded(id)));
+      const auto latest = events.root().items();
+      if (latest.empty() || !is_current(latest.front())) continue;
+      current = true;
+      use(id, latest.front()["data"]);
+    }
+    if (found == 0) problems_.push_back(fmt::format("it has no {} bucket", type));
+    // A browser that is closed sends nothing, and that is no fault.
+    if (found > 0 && !current && type != "web.tab.current")
+      problems_.push_back(
+          fmt::format("its {} watcher has sent nothing for {}", type, format_duration(stale_after)));
+  }
+
+  static bool is_from_here(std::string_view id) { return id.find("-synced-from-") == std::string_view::npos; }
+
+  static bool is_current(json::Value event) {
+    const std::chrono::duration<double> lasted(event["duration"].as_number());
+    return current_time().wall - parse_timestamp(event["timestamp"].as_string()) < lasted + stale_after;
+  }
+
+  uint16_t port_;
+  std::string_view key_;
+  std::string path_;
+  std::vector<std::string> problems_;
+  Activity activity_;
+};
+
+}  // namespace
+
+std::optional<std::string> Activity::site_in(const Window& browser_window) const {
+  for (const std::string& browser : app_of(browser_window.app_class).tabs) {
+    for (const Tab& tab : tabs) {
+      // The extension does not know which window has focus, and may be a moment behind.
+      if (tab.browser.find("-" + browser) != std::string::npos &&
+          browser_window.title.find(tab.title) != std::string::npos)
+        return tab.site;
+    }
+  }
+  return std::nullopt;
+}
+
+ActivityWatch::ActivityWatch() : ready_(checked(eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC), "make an event counter")) {
+  if (const char* key = std::getenv("ANTIDRIFT_ACTIVITYWATCH_KEY")) key_ = checked_line(key, "ActivityWatch's key");
+  if (const char* typed = std::getenv("ANTIDRIFT_ACTIVITYWATCH_PORT")) {
+    const unsigned port = parse_number(trim(typed)).value_or(0);
+    if (port == 0 || port > UINT16_MAX)
+      invalid("ANTIDRIFT_ACTIVITYWATCH_PORT is {}; give a port, like 5600", quote(typed));
+    port_ = static_cast<uint16_t>(port);
+  }
+}
+
+void ActivityWatch::ask() {
+  if (reading_.valid()) return;
+  reading_ = std::async(std::launch::async, [this] {
+    Activity activity = Reading(port_, key_).take();
+    eventfd_write(ready_.get(), 1);
+    return activity;
+  });
+}
+
+std::optional<Activity> ActivityWatch::take() {
+  eventfd_t count = 0;
+  if (eventfd_read(ready_.get(), &count) < 0) return std::nullopt;
+  return reading_.get();
+}
+
+}  // namespace antidrift::agent

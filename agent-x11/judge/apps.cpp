@@ -1,0 +1,72 @@
+#include "agent-x11/judge/apps.h"
+
+#include <algorithm>
+#include <span>
+
+#include "agent-x11/judge/window.h"
+#include "policyd/json/mapping.h"
+#include "policyd/system/embedded.h"
+
+namespace antidrift {
+std::span<const EmbeddedFile> shipped_app_files();
+}
+
+namespace antidrift::agent {
+
+void fields(auto& f, App& app) {
+  f.required("name", app.name);
+  f.required("classes", app.classes);
+  f("tabs", app.tabs);
+}
+
+namespace {
+
+struct Catalogue {
+  std::vector<App> apps;
+  std::vector<std::string> desktop_parts;
+  std::vector<std::string> lockers;
+
+  friend void fields(auto& f, Catalogue& catalogue) {
+    f("apps", catalogue.apps);
+    f("desktop_parts", catalogue.desktop_parts);
+    f("lockers", catalogue.lockers);
+  }
+};
+
+const Catalogue& catalogue() {
+  static const auto shipped = json::from_text<Catalogue>(shipped_app_files()[0].content, json::UnknownKeys::refuse);
+  return shipped;
+}
+
+bool is_among(const std::vector<std::string>& patterns, std::string_view window_class) {
+  const std::string lower = ascii_lower(window_class);
+  return std::ranges::any_of(patterns, [&](std::string_view pattern) {
+    return pattern.ends_with('*') ? lower.starts_with(pattern.substr(0, pattern.size() - 1)) : lower == pattern;
+  });
+}
+
+}  // namespace
+
+App app_of(std::string_view window_class) {
+  const std::string typed(trim(plain_spaces(printable(window_class.substr(0, Window::max_class_size)))));
+  if (typed.empty()) return {"An unnamed window", {"unknown"}};
+  const std::string lower = ascii_lower(typed);
+  for (const App& app : catalogue().apps) {
+    if (std::ranges::count(app.classes, lower) > 0) return app;
+  }
+  // Wayland and Flatpak write org.gnome.Calculator where X11 has a plain name, so both are accepted.
+  const auto labels = split(typed, ".");
+  if (labels.size() < 3 || labels.back().size() < 3 || ascii_lower(labels.back()) == "desktop")
+    return {typed, {lower}};
+  return {std::string(labels.back()), {lower, ascii_lower(labels.back())}};
+}
+
+bool is_desktop_part(std::string_view window_class) {
+  return is_among(catalogue().desktop_parts, window_class) || is_locker(window_class);
+}
+
+bool is_locker(std::string_view window_class) {
+  return is_among(catalogue().lockers, window_class);
+}
+
+}  // namespace antidrift::agent

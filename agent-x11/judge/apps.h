@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+// What config/desktop/apps.json knows about window classes.
+namespace antidrift::agent {
+
+struct App {
+  std::string name;                  // for people
+  std::vector<std::string> classes;  // all that it goes by, in lower case; the first is the one that is reported
+  std::vector<std::string> tabs;     // for a browser, what ActivityWatch's extension may call it
+
+  const std::string& id() const { return classes.front(); }
+  bool is_browser() const { return !tabs.empty(); }
+};
+
+// An app that is not listed has the one class, made fit to store. With no class, it is `unknown`.
+App app_of(std::string_view window_class);
+
+// Password prompts, file choosers, launchers, panels, lockers and the prompt itself.
+bool is_desktop_part(std::string_view window_class);
+bool is_locker(std::string_view window_class);
+
+}  // namespace antidrift::agent

@@ -1,0 +1,44 @@
+#include "agent-x11/judge/belonging.h"
+
+#include <algorithm>
+
+namespace antidrift::agent {
+namespace {
+
+bool any_live(const PolicySnapshot& snapshot, Deadline now, auto test) {
+  return std::ranges::any_of(
+      snapshot.expansions, [&](const Expansion& expansion) { return now < expansion.deadline && test(expansion); });
+}
+
+bool explores(const PolicySnapshot& snapshot, Deadline now) {
+  return any_live(snapshot, now, [](const Expansion& expansion) { return expansion.explore; });
+}
+
+}  // namespace
+
+bool is_page(const Window& window) {
+  // The longer mark keeps the page within reach in a browser that is not listed.
+  return window.title.find(app_of(window.app_class).is_browser() ? "AntiDrift" : " · AntiDrift") !=
+         std::string::npos;
+}
+
+bool belongs(const Window& window, const PolicySnapshot& snapshot, Deadline now) {
+  if (is_page(window)) return true;
+  if (!snapshot.runs_commitment()) return false;
+  const auto is_named = [&](const std::string& name) {
+    return allows_window(snapshot.allowed_context, name, window.title) ||
+           any_live(snapshot, now, [&](const Expansion& expansion) {
+             return std::ranges::count(expansion.window_classes, name) > 0;
+           });
+  };
+  const App app = app_of(window.app_class);
+  return explores(snapshot, now) || std::ranges::any_of(app.classes, is_named) || is_named(ascii_lower(app.name));
+}
+
+bool belongs(const Tab& tab, const PolicySnapshot& snapshot, Deadline now) {
+  // At `observe` and `warn` everything loads, but only what was named belongs.
+  if (tab.ground == Ground::open) return snapshot.open_hours || explores(snapshot, now);
+  return is_allowing(tab.ground);
+}
+
+}  // namespace antidrift::agent

@@ -1,0 +1,61 @@
+#pragma once
+
+#include "policyd/core/duration.h"
+#include "policyd/json/mapping.h"
+
+// What passes between the agent and its prompt, one JSON object a line.
+namespace antidrift::agent {
+
+// `back` and `pass` are always offered, and need neither a reason nor policyd.
+enum class Choice { back, pass, allow, extend, pause, switch_task };
+constexpr auto enum_names(Choice /*tag*/) {
+  return std::to_array<std::string_view>({"back", "pass", "allow", "extend", "pause", "switch"});
+}
+
+struct Offer {
+  Choice choice = Choice::allow;
+  std::string label;
+
+  bool operator==(const Offer&) const = default;
+  friend void fields(auto& f, Offer& offer) {
+    f("choice", offer.choice);
+    f("label", offer.label);
+  }
+};
+
+struct Question {
+  std::string lead;  // what happened
+  std::string headline;
+  std::string detail;
+  std::optional<Deadline> ends;
+  std::string back;  // the label of the one key
+  std::string ask;   // above the reason
+  std::vector<Offer> offers;
+  std::string trouble;  // why the last answer was refused, or that policyd is gone
+
+  bool operator==(const Question&) const = default;
+  friend void fields(auto& f, Question& question) {
+    f("lead", question.lead);
+    f("headline", question.headline);
+    f("detail", question.detail);
+    f("ends_ms", question.ends);
+    f("back", question.back);
+    f("ask", question.ask);
+    f("offers", question.offers);
+    f("trouble", question.trouble);
+  }
+};
+
+struct Answer {
+  Choice choice = Choice::back;
+  std::string reason;
+  Length length;
+
+  friend void fields(auto& f, Answer& answer) {
+    f.required("choice", answer.choice);
+    f("reason", answer.reason);
+    f("for", answer.length);
+  }
+};
+
+}  // namespace antidrift::agent

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+namespace antidrift::agent {
+
+using WindowId = uint64_t;
+
+// The window with focus, or if that is a dialog, the one that it belongs to.
+struct Window {
+  // The other program chooses these, so they are cut here, and may be any bytes.
+  static constexpr size_t max_class_size = 100;
+  static constexpr size_t max_title_size = 1024;
+
+  WindowId id = 0;
+  std::string app_class;  // empty if it has none yet
+  std::string title;
+  bool desktop_part = false;  // by its type: a panel, a menu, the wallpaper
+};
+
+enum class Presence { here, idle, screen_locked };
+
+}  // namespace antidrift::agent

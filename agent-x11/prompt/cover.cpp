@@ -1,0 +1,133 @@
+#include "agent-x11/prompt/cover.h"
+
+#include <gtk-layer-shell.h>
+
+#include "agent-x11/prompt/closure.h"
+#include "agent-x11/prompt/x11_focus.h"
+#include "policyd/system/clock.h"
+
+namespace antidrift::prompt {
+namespace {
+
+// Keys and clicks that were meant for another window go on arriving until the person has seen the prompt.
+constexpr Duration quiet_before_listening = 600ms;
+
+GdkMonitor* monitor_in_use(GdkDisplay* display) {
+  if (!is_x11(display)) return gdk_display_get_monitor(display, 0);
+  int x = 0;
+  int y = 0;
+  gdk_device_get_position(gdk_seat_get_pointer(gdk_display_get_default_seat(display)), nullptr, &x, &y);
+  return gdk_display_get_monitor_at_point(display, x, y);
+}
+
+void place_on_wayland(GtkWindow* window, GdkMonitor* monitor, bool with_card) {
+  // Where there is no layer shell, as on GNOME, a full-screen window is the most that a client may have.
+  if (gtk_layer_is_supported() == FALSE) {
+    int number = 0;
+    while (gdk_display_get_monitor(gdk_monitor_get_display(monitor), number) != monitor) ++number;
+    return gtk_window_fullscreen_on_monitor(window, gtk_window_get_screen(window), number);
+  }
+  gtk_layer_init_for_window(window);
+  gtk_layer_set_namespace(window, "antidrift-prompt");
+  gtk_layer_set_layer(window, GTK_LAYER_SHELL_LAYER_OVERLAY);
+  gtk_layer_set_monitor(window, monitor);
+  gtk_layer_set_exclusive_zone(window, -1);
+  gtk_layer_set_keyboard_interactivity(window, with_card ? TRUE : FALSE);
+  for (int edge = 0; edge < GTK_LAYER_SHELL_EDGE_ENTRY_NUMBER; ++edge)
+    gtk_layer_set_anchor(window, static_cast<GtkLayerShellEdge>(edge), TRUE);
+}
+
+void place_on_x11(GtkWidget* window, GdkMonitor* monitor) {
+  GdkRectangle area;
+  gdk_monitor_get_geometry(monitor, &area);
+  gtk_window_move(GTK_WINDOW(window), area.x, area.y);
+  gtk_window_set_default_size(GTK_WINDOW(window), area.width, area.height);
+  gtk_widget_realize(window);
+  // Going round the window manager is the one way onto every monitor and workspace under all of them.
+  gdk_window_set_override_redirect(gtk_widget_get_window(window), TRUE);
+  gdk_window_move_resize(gtk_widget_get_window(window), area.x, area.y, area.width, area.height);
+}
+
+}  // namespace
+
+Cover::Cover(Card& card) : card_(card) {
+  on(gdk_screen_get_default(), "monitors-changed", [this] { spread(); });
+  const auto filter = [](GdkEvent* event, void* self) {
+    if (!static_cast<Cover*>(self)->screens(*event)) gtk_main_do_event(event);
+  };
+  gdk_event_handler_set(filter, this, nullptr);
+}
+
+bool Cover::screens(const GdkEvent& event) {
+  if (event.type != GDK_KEY_PRESS && event.type != GDK_BUTTON_PRESS && event.type != GDK_TOUCH_BEGIN) return false;
+  const Deadline now = boot_time();
+  listening_ = listening_ || (deaf_until_ && now >= *deaf_until_);
+  if (listening_) return event.type == GDK_KEY_PRESS && card_.take_key(event.key);
+  // Someone who has seen the prompt and keeps pressing Escape must get through.
+  if (deaf_until_ && event.type == GDK_KEY_PRESS && event.key.keyval != GDK_KEY_Escape &&
+      event.key.is_modifier == 0)
+    deaf_until_ = now + quiet_before_listening;
+  return true;
+}
+
+void Cover::spread() {
+  if (GtkWidget* holder = gtk_widget_get_parent(card_.widget()))
+    gtk_container_remove(GTK_CONTAINER(holder), card_.widget());
+  const auto old = std::exchange(windows_, {});
+  GdkDisplay* display = gdk_display_get_default();
+  GdkMonitor* chosen = monitor_in_use(display);
+  // The card's comes last, so that it is on top where monitors mirror each other.
+  for (int i = 0; i < gdk_display_get_n_monitors(display); ++i) {
+    if (GdkMonitor* monitor = gdk_display_get_monitor(display, i); monitor != chosen)
+      windows_.push_back(make_window(monitor, false));
+  }
+  if (chosen != nullptr) windows_.push_back(make_window(chosen, true));
+  for (GtkWidget* window : old) gtk_widget_destroy(window);
+}
+
+GtkWidget* Cover::make_window(GdkMonitor* monitor, bool with_card) {
+  GtkWidget* widget = gtk_window_new(GTK_WINDOW_TOPLEVEL);
+  GtkWindow* window = GTK_WINDOW(widget);
+  gtk_window_set_title(window, with_card ? "AntiDrift asks" : "AntiDrift covers");
+  gtk_style_context_add_class(gtk_widget_get_style_context(widget), "cover");
+  gtk_window_set_decorated(window, FALSE);
+  on<GdkEvent*>(widget, "delete-event", [](GdkEvent*) -> gboolean { return TRUE; });
+  GtkWidget* content = with_card ? card_.widget() : make_label("detail", card_.question().headline);
+  if (!with_card) {
+    gtk_label_set_xalign(GTK_LABEL(content), 0.5);
+    gtk_widget_show(content);
+  }
+  gtk_container_add(GTK_CONTAINER(widget), content);
+  const bool x11 = is_x11(gdk_monitor_get_display(monitor));
+  x11 ? place_on_x11(widget, monitor) : place_on_wayland(window, monitor, with_card);
+  if (with_card) {
+    if (x11) keep_focus(widget);
+    on<cairo_t*>(widget, "draw", [this](cairo_t*) -> gboolean {
+      if (!deaf_until_) deaf_until_ = boot_time() + quiet_before_listening;
+      return FALSE;
+    });
+  }
+  gtk_widget_show(widget);
+  // Until a control is chosen with Tab or the mouse, Space and Enter have nothing to press.
+  gtk_window_set_focus(window, nullptr);
+  return widget;
+}
+
+void Cover::keep_focus(GtkWidget* window) {
+  for (const char* signal : {"map-event", "focus-out-event", "button-press-event"}) {
+    on<GdkEvent*>(window, signal, [this](GdkEvent*) -> gboolean {
+      // After a moment, so that a window manager that wants it back does not start a race.
+      g_timeout_add(
+          20,
+          [](void* self) -> gboolean {
+            const auto& windows = static_cast<Cover*>(self)->windows_;
+            if (!windows.empty()) take_focus(gtk_widget_get_window(windows.back()));
+            return G_SOURCE_REMOVE;
+          },
+          this);
+      return FALSE;
+    });
+  }
+}
+
+}  // namespace antidrift::prompt
