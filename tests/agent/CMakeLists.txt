@@ -1,0 +1,1 @@
+antidrift_subfolders()

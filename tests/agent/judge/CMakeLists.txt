@@ -1,0 +1,1 @@
+antidrift_test(agent_judge_test antidrift_judge antidrift_daemon GTest::gtest_main)
