@@ -16,6 +16,7 @@ add_subdirectory(nft)
 add_subdirectory(resolver)
 
 add_subdirectory(web-ui)
+
 add_subdirectory(agent-x11)
 
 add_subdirectory(tools)

@@ -50,7 +50,7 @@ GtkWidget* make_label(const char* style, const std::string& text) {
 
 Card::Card(std::function<void(const agent::Answer&)> answered)
     : answered_(std::move(answered)),
-      box_(GTK_WIDGET(g_object_ref_sink(gtk_box_new(GTK_ORIENTATION_VERTICAL, 0))), g_object_unref),
+      frame_(GTK_WIDGET(g_object_ref_sink(gtk_scrolled_window_new(nullptr, nullptr))), g_object_unref),
       lead_(make_label("lead")),
       headline_(make_label("headline")),
       detail_(make_label("detail")),
@@ -60,13 +60,18 @@ Card::Card(std::function<void(const agent::Answer&)> answered)
       gtk_button_new_with_mnemonic("Take a two-minute _pass, to save work or reach a terminal (Alt+P)"), "pass");
   gtk_widget_set_halign(pass, GTK_ALIGN_START);
   on(pass, "clicked", [this] { choose(Choice::pass); });
+  // It scrolls, so that the pass is within reach on a small screen.
+  GtkWidget* column = add(widget(), gtk_box_new(GTK_ORIENTATION_VERTICAL, 0));
+  gtk_container_set_focus_vadjustment(GTK_CONTAINER(column),
+                                      gtk_scrolled_window_get_vadjustment(GTK_SCROLLED_WINDOW(widget())));
+  gtk_widget_set_can_focus(widget(), FALSE);
   for (GtkWidget* part : {make_label("brand", "ANTIDRIFT"), lead_, headline_, detail_, time_, make_back_button(),
                           make_stay_section(), trouble_, pass}) {
-    add(widget(), part);
+    add(column, part);
   }
-  gtk_widget_set_size_request(widget(), card_width, -1);
-  gtk_widget_set_halign(widget(), GTK_ALIGN_CENTER);
-  gtk_widget_set_valign(widget(), GTK_ALIGN_CENTER);
+  gtk_widget_set_size_request(column, card_width, -1);
+  gtk_widget_set_halign(column, GTK_ALIGN_CENTER);
+  gtk_widget_set_valign(column, GTK_ALIGN_CENTER);
   gtk_widget_show_all(widget());
 }
 

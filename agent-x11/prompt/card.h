@@ -13,7 +13,7 @@ class Card {
  public:
   explicit Card(std::function<void(const agent::Answer&)> answered);
 
-  GtkWidget* widget() const { return box_.get(); }
+  GtkWidget* widget() const { return frame_.get(); }
   const agent::Question& question() const { return question_; }
 
   void show(const agent::Question& question);
@@ -32,7 +32,7 @@ class Card {
   agent::Question question_;
   Duration length_ = 10min;
   bool composing_ = false;  // an input method holds text that is not final
-  std::unique_ptr<GtkWidget, decltype(&g_object_unref)> box_;
+  std::unique_ptr<GtkWidget, decltype(&g_object_unref)> frame_;
   GtkWidget* lead_;
   GtkWidget* headline_;
   GtkWidget* detail_;

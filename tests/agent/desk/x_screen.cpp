@@ -1,0 +1,173 @@
+#include "tests/agent/desk/x_screen.h"
+
+#include <fmt/core.h>
+
+#include <cstdlib>
+
+#include "policyd/system/file.h"
+
+namespace antidrift::lab {
+namespace {
+
+using agent::XReply;
+
+constexpr uint16_t monitor_width = 1280;
+constexpr uint16_t monitor_height = 800;
+
+// Blue, green, red, and a byte that is masked out.
+std::string x_pixel(std::string_view colour) {
+  return {colour[2], colour[1], colour[0], '\0'};
+}
+
+Command server_command(Monitors monitors, const std::string& folder) {
+  if (monitors == Monitors::one)
+    return {"Xvfb", ":0", "-displayfd", "1", "-noreset", "-screen", "0", "1280x800x24"};
+  replace_file(folder + "/xorg.conf", R"(
+    Section "ServerFlags"
+      Option "AutoAddDevices" "false"
+      Option "AutoAddGPU" "false"
+    EndSection
+    Section "Device"
+      Identifier "card"
+      Driver "dummy"
+      VideoRam 32768
+    EndSection
+  )",
+               0644);
+  return {"/usr/lib/xorg/Xorg",  ":0",       "-displayfd",        "1", "-noreset", "-config",
+          folder + "/xorg.conf", "-logfile", folder + "/xorg.log"};
+}
+
+}  // namespace
+
+XScreen::XScreen(const Host& host, const std::string& window_manager, Monitors monitors)
+    : Screen(host), server_(start(server_command(monitors, home_))) {
+  await("the X server", [&] { return !server_.output().empty(); });
+  add_to_environment("DISPLAY=:0");
+  ::setenv("DISPLAY", ":0", 1);
+  host.inside([&] { x_.emplace(); });
+  if (monitors == Monitors::pluggable) {
+    must({"xrandr", "--newmode", "wide", "71", "1280", "1328", "1360", "1440", "800", "803", "809", "823"});
+    must({"xrandr", "--addmode", "DUMMY0", "wide"});
+    must({"xrandr", "--output", "DUMMY0", "--mode", "wide"});
+  }
+  replace_file(home_ + "/i3.conf", "# i3 config file (v4)\nfont pango:monospace 8\nfocus_follows_mouse no\n", 0644);
+  manager_.emplace(
+      start(window_manager == "i3" ? Command{"i3", "-c", home_ + "/i3.conf"} : Command{window_manager}));
+  // A window manager announces itself before it is ready to take windows.
+  const xcb_window_t probe = create("");
+  await(window_manager, [&] {
+    if (x_->window_in(x_->root, x_->ewmh._NET_SUPPORTING_WM_CHECK) != XCB_NONE) map(probe);
+    return keyboard_focus() == probe;
+  });
+  destroy(probe);
+}
+
+xcb_window_t XScreen::create(const std::string& app, bool override_redirect) {
+  const xcb_window_t window = xcb_generate_id(x_->get());
+  const std::array<uint32_t, 2> values{0xffffff, override_redirect ? 1U : 0U};
+  xcb_create_window(x_->get(), XCB_COPY_FROM_PARENT, window, x_->root, 0, 0,
+                    override_redirect ? monitor_width : 400, override_redirect ? monitor_height : 300, 0,
+                    XCB_WINDOW_CLASS_INPUT_OUTPUT, XCB_COPY_FROM_PARENT,
+                    XCB_CW_BACK_PIXEL | XCB_CW_OVERRIDE_REDIRECT, values.data());
+  if (!app.empty()) set_class(window, app);
+  return windows_[app] = window;
+}
+
+void XScreen::set_class(xcb_window_t window, const std::string& app) const {
+  set_text(window, XCB_ATOM_WM_CLASS, fmt::format("sun-awt-X11-XFramePeer{0}{1}{0}", '\0', app));
+}
+
+void XScreen::set_text(xcb_window_t window, xcb_atom_t property, std::string_view text) const {
+  const xcb_atom_t type = property == x_->ewmh._NET_WM_NAME ? x_->ewmh.UTF8_STRING : xcb_atom_t{XCB_ATOM_STRING};
+  xcb_change_property(x_->get(), XCB_PROP_MODE_REPLACE, window, property, type, 8,
+                      static_cast<uint32_t>(text.size()), text.data());
+  xcb_flush(x_->get());
+}
+
+void XScreen::set_number(xcb_window_t window, xcb_atom_t property, xcb_atom_t type, uint32_t number) const {
+  xcb_change_property(x_->get(), XCB_PROP_MODE_REPLACE, window, property, type, 32, 1, &number);
+}
+
+void XScreen::map(xcb_window_t window) const {
+  xcb_map_window(x_->get(), window);
+  xcb_flush(x_->get());
+}
+
+void XScreen::destroy(xcb_window_t window) const {
+  xcb_destroy_window(x_->get(), window);
+  xcb_flush(x_->get());
+}
+
+void XScreen::open(const std::string& app, const std::string& title) {
+  const xcb_window_t window = create(app);
+  set_text(window, x_->ewmh._NET_WM_NAME, title);
+  map(window);
+}
+
+void XScreen::open_dialog(const std::string& app) {
+  const xcb_window_t dialog = create("Some-toolkit");
+  set_number(dialog, XCB_ATOM_WM_TRANSIENT_FOR, XCB_ATOM_WINDOW, windows_.at(app));
+  map(dialog);
+  await("the dialog", [&] { return keyboard_focus() == dialog; });
+}
+
+void XScreen::focus(const std::string& app) {
+  xcb_ewmh_request_change_active_window(&x_->ewmh, 0, windows_.at(app), XCB_EWMH_CLIENT_SOURCE_TYPE_OTHER,
+                                        XCB_CURRENT_TIME, XCB_NONE);
+  xcb_flush(x_->get());
+}
+
+xcb_window_t XScreen::keyboard_focus() const {
+  const XReply<xcb_get_input_focus_reply_t> reply(
+      xcb_get_input_focus_reply(x_->get(), xcb_get_input_focus(x_->get()), nullptr));
+  return reply->focus;
+}
+
+bool XScreen::is_minimised(const std::string& app) const {
+  constexpr uint32_t iconic = 3;
+  return x_->window_in(windows_.at(app), x_->atom("WM_STATE")) == iconic;
+}
+
+bool XScreen::grab_keyboard() const {
+  const auto asked =
+      xcb_grab_keyboard(x_->get(), 0, x_->root, XCB_CURRENT_TIME, XCB_GRAB_MODE_ASYNC, XCB_GRAB_MODE_ASYNC);
+  return XReply<xcb_grab_keyboard_reply_t>(xcb_grab_keyboard_reply(x_->get(), asked, nullptr))->status ==
+         XCB_GRAB_STATUS_SUCCESS;
+}
+
+void XScreen::release_keyboard() const {
+  xcb_ungrab_keyboard(x_->get(), XCB_CURRENT_TIME);
+  xcb_flush(x_->get());
+}
+
+std::string XScreen::pixels(int x, int y, int width, int height) const {
+  const auto asked =
+      xcb_get_image(x_->get(), XCB_IMAGE_FORMAT_Z_PIXMAP, x_->root, static_cast<int16_t>(x),
+                    static_cast<int16_t>(y), static_cast<uint16_t>(width), static_cast<uint16_t>(height), 0xffffff);
+  const XReply<xcb_get_image_reply_t> image(xcb_get_image_reply(x_->get(), asked, nullptr));
+  return {reinterpret_cast<const char*>(xcb_get_image_data(image.get())),
+          static_cast<size_t>(xcb_get_image_data_length(image.get()))};
+}
+
+bool XScreen::shows_prompt() {
+  return has_stripe(pixels(0, 200, monitor_width / 2, 400), x_pixel(button_colour));
+}
+
+bool XScreen::is_covered_at(int x, int y) {
+  return pixels(x, y, 1, 1) == x_pixel(cover_colour);
+}
+
+void XScreen::plug_in_monitor() {
+  must({"xrandr", "--addmode", "DUMMY1", "wide"});
+  must({"xrandr", "--output", "DUMMY1", "--mode", "wide", "--right-of", "DUMMY0"});
+}
+
+void XScreen::save_picture(const std::string& path) {
+  const std::string raw = pixels(0, 0, monitor_width, monitor_height);
+  std::string picture = fmt::format("P6 {} {} 255\n", monitor_width, monitor_height);
+  for (size_t i = 0; i < raw.size(); i += 4) picture += {raw[i + 2], raw[i + 1], raw[i]};
+  replace_file(path, picture, 0644);
+}
+
+}  // namespace antidrift::lab

@@ -1,0 +1,1 @@
+antidrift_test(agent_lab_test antidrift_desk antidrift_lab_main)

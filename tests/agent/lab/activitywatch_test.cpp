@@ -1,0 +1,94 @@
+#include <gmock/gmock.h>
+
+#include <thread>
+
+#include "tests/agent/desk/desk.h"
+#include "tests/agent/lab/activitywatch_server.h"
+#include "tools/sandbox/web_server.h"
+
+namespace antidrift::lab {
+namespace {
+
+void run_watchers(const ActivityWatchServer& server) {
+  server.report_window("Code", "parser.cpp");
+  server.report_presence("not-afk");
+  server.report_tab("https://work.example/private/path?token=1", "Confidential");
+}
+
+TEST(WithActivityWatch, ATabCountsWhileItsBrowserHasFocusAndOnlyItsDomainIsKept) {
+  Desk desk("openbox");
+  const ActivityWatchServer server(desk.host, *desk.screen);
+  run_watchers(server);
+  desk.begin(Level::warn, {.allow = {"work.example"}, .apps = {"firefox"}});
+  desk.screen->open("firefox-esr", "Confidential — Mozilla Firefox");
+  desk.await_time_in("firefox", "work.example");
+  desk.screen->focus("Code");
+  desk.await_focus("Code");
+  server.report_tab("https://kim:private@mail.example/private/inbox", "Confidential");
+  desk.await_time_in("code");
+  EXPECT_THAT(desk.violations(), testing::IsEmpty());
+  EXPECT_EQ(desk.degraded(), "");
+
+  desk.screen->focus("firefox-esr");
+  desk.await_prompt();
+  desk.give_reason("One reply");
+  desk.await_time_in("firefox", "mail.example");
+  EXPECT_THAT(texts_of(desk.status().snapshot.expansions.at(0).domains), testing::ElementsAre("mail.example"));
+
+  server.report_tab("https://feed.example/private", "Confidential");
+  desk.call(method::switch_task, {.reason = "Done"});
+  await("a violation in Planning", [&] { return desk.violations().back() == "feed.example"; });
+  EXPECT_EQ(desk.files_holding("private") + desk.files_holding("Confidential"), "");
+}
+
+TEST(WithActivityWatch, MissingStoppedAndCorruptDataAreNamedAndRefuseAStartOnlyIfRequired) {
+  Desk desk("openbox", {{"policy.required_monitors", "['activitywatch']"}});
+  const command::Start start{.next_action = "Read", .timebox = Length{1h}};
+  desk.start_agent();
+  desk.await_degraded("Connection refused");
+  EXPECT_THROW(desk.call(method::start, start), Error);
+  {
+    const WebServer broken(
+        desk.host, [](auto&&, auto&&) { return WebPage{R"({"aw-watcher":)"}; }, 5600);
+    desk.await_degraded("GET /api/0/buckets/: not JSON");
+  }
+  std::optional<ActivityWatchServer> server(std::in_place, desk.host, *desk.screen);
+  desk.await_degraded("no currentwindow bucket");
+  server->report("aw-watcher-afk_desk", "afkstatus", R"({"status":"not-afk"})", 1h);
+  desk.await_degraded("afkstatus watcher has sent nothing");
+  server->report("aw-watcher-web-firefox_desk", "web.tab.current", R"({"title":"Confidential"})");
+  desk.await_degraded("url");
+  run_watchers(*server);
+  await("sound data", [&] { return desk.degraded().empty(); });
+  desk.call(method::start, start);
+  server.reset();
+  desk.await_state(RuntimeState::locked);
+
+  desk.appliance.kill();
+  desk.appliance.configure({{"policy.required_monitors", "[]"}});
+  desk.appliance.start();
+  desk.await_degraded("Connection refused");
+  EXPECT_EQ(desk.call(method::recover).status.state, RuntimeState::active);
+}
+
+TEST(WithActivityWatch, ItStandsInWhereWindowsCannotBeFollowed) {
+  Desk desk("openbox");
+  desk.x().x().atom("WL_SURFACE_ID");
+  const ActivityWatchServer server(desk.host, *desk.screen);
+  run_watchers(server);
+  desk.begin(Level::observe);
+  desk.await_degraded("ActivityWatch alone");
+  desk.await_time_in("code");
+  server.report_window("Slack", "general");
+  await("the violation", [&] { return desk.violations() == std::vector<std::string>{"slack"}; });
+  server.report_presence("afk");
+  await("the question on return", [&] {
+    server.report_presence("afk");
+    std::this_thread::sleep_for(1200ms);
+    server.report_presence("not-afk");
+    return eventually([&] { return desk.screen->shows_prompt(); }, 3s);
+  });
+}
+
+}  // namespace
+}  // namespace antidrift::lab

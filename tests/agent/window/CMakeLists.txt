@@ -1,0 +1,1 @@
+antidrift_program(antidrift-test-window PkgConfig::gtk+-3.0)
