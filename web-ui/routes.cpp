@@ -28,7 +28,7 @@ constexpr auto forwarded_methods = std::to_array<std::string_view>({
     "ListTemplates", "SaveTemplate", "DeleteTemplate",
     "ListNotes", "SaveNote", "DeleteNote",
     "GetObligations", "AddObligation", "ResolveObligation",
-    "ListSessions", "GetSession", "GetHistory", "ExportHistory", "ListCollected"});
+    "ListSessions", "GetSession", "GetHistory", "ExportHistory", "ListCollected", "ListApps", "GetAppTimes"});
 // clang-format on
 
 std::string_view media_type(std::string_view file) {

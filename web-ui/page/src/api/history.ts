@@ -53,3 +53,14 @@ export interface Collected {
   path: string;
   records: number;
 }
+
+export interface SeenApp {
+  app: string;
+  name: string;
+}
+
+export interface AppTime extends SeenApp {
+  site: string;
+  allowed: boolean;
+  time_ms: number;
+}

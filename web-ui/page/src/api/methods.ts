@@ -1,4 +1,4 @@
-import type { Collected, DayReport, SessionDetail, SessionSummary } from "./history";
+import type { AppTime, Collected, DayReport, SeenApp, SessionDetail, SessionSummary } from "./history";
 import type { Ledger, Obligation, Promised, Resolution } from "./obligations";
 import type * as planner from "./planner";
 import type { BlockedSite, QueryRow, Reply, Settings } from "./status";
@@ -66,6 +66,8 @@ interface Methods {
   GetHistory: [{ until?: string; days: number }, planner.Listing<DayReport>];
   ExportHistory: [{ format: "csv" | "json" }, FileText];
   ListCollected: [None, planner.Listing<Collected>];
+  ListApps: [None, planner.Listing<SeenApp>];
+  GetAppTimes: [{ commitment_id: string }, planner.Listing<AppTime>];
 }
 
 export type Method = keyof Methods;

@@ -21,6 +21,7 @@ function nameOf({ kind, subject }: Mark): string {
     site: `Allowed ${subject}`,
     guarded: `Allowed ${subject}, after a wait`,
     app: `Allowed the app ${subject}`,
+    pass: "Took a pass",
     explore: "Explored",
     pause: "Paused",
     resume: "Resumed",

@@ -1,5 +1,6 @@
 import type { Task } from "../api/planner";
 import type { Commitment, Outcome, Session, Status } from "../api/status";
+import { AppTimes } from "../history/AppTimes";
 import { Timeline } from "../history/Timeline";
 import type { Send } from "../hooks/action";
 import { useAnswer } from "../hooks/answer";
@@ -103,6 +104,7 @@ export function Review({ status }: { status: Status }) {
           <Card title="What happened">
             <Loaded answer={detail}>{(value) => <Timeline detail={value} />}</Loaded>
           </Card>
+          <AppTimes commitmentId={commitment.id} />
         </div>
       </div>
     </>

@@ -3,6 +3,7 @@ import type { AllowedContext } from "../api/status";
 import { useAnswer } from "../hooks/answer";
 import type { Binding } from "../hooks/fields";
 import { Text } from "../parts/inputs";
+import { AppsField } from "./AppsField";
 
 export const noContext = { allow: "", block: "", apps: "", repos: "" };
 type TypedContext = typeof noContext;
@@ -29,7 +30,7 @@ export function SitesField({ label, ...binding }: Binding & { label: string }) {
 export function FurtherContext({ bind }: { bind: Bind }) {
   return (
     <>
-      <Text label="Apps" hint="code, kitty" {...bind("apps")} />
+      <AppsField {...bind("apps")} />
       <Text label="Repositories" hint="/home/you/parser" {...bind("repos")} />
       <Text label="Sites to block" hint="gist.github.com" {...bind("block")} />
     </>

@@ -1,0 +1,48 @@
+// What the desktop agent reports, as the page shows it.
+import assert from "node:assert/strict";
+import { once } from "node:events";
+import { connect } from "node:net";
+import { after, before, test } from "node:test";
+import { assertAccessible, launch, openPage } from "./browser.js";
+import { antidrift, boot, status } from "./lab.js";
+
+let browser;
+before(async () => {
+  await boot();
+  browser = await launch();
+});
+after(() => browser.close());
+
+async function heartbeat(...times) {
+  const socket = connect(process.env.ANTIDRIFT_SOCKET);
+  const request = { schema_version: 1, sequence: 1, request_id: "beat", method: "Heartbeat", params: { times } };
+  socket.write(`${JSON.stringify(request)}\n`);
+  const [answer] = await once(socket, "data");
+  socket.destroy();
+  assert.ok(JSON.parse(answer).ok, String(answer));
+}
+
+test("an app is picked by its name, and the review shows where the time went", async () => {
+  await heartbeat({ app: "code", name: "Visual Studio Code" }, { app: "slack", name: "<b>Slack" });
+  antidrift("plan");
+  const { page, button, card, field, heading, shows } = await openPage(browser);
+  await field("Next action").fill("Fix the parser");
+  await page.getByText("Project, level, apps and blocks").click();
+  await button("+ Visual Studio Code").click();
+  await assertAccessible(page);
+  await button("Start for 45m").click();
+  await heading("Fix the parser");
+  const { id: commitment_id, allowed_context } = status().commitment;
+  assert.deepEqual(allowed_context.window_classes, ["code"]);
+
+  await button("Finish").click();
+  await heading("How did it go?");
+  await heartbeat(
+    { commitment_id, app: "firefox", name: "Firefox", site: "work.example", time_ms: 1_500_000 },
+    { commitment_id, app: "slack", name: "<b>Slack", allowed: false, time_ms: 40_000 },
+  );
+  for (const words of ["work.example", "25m", "<b>Slack", "Outside the commitment"]) {
+    await shows(words, card("Where the time went"));
+  }
+  await assertAccessible(page);
+});
