@@ -130,7 +130,9 @@ bool Agent::hear_person(Deadline now) {
 }
 
 Scene Agent::scene() {
-  Scene scene{.window = window_, .presence = desktop_->presence()};
+  Scene scene{.between_commitments = link_.limits().between_commitments,
+              .window = window_,
+              .presence = desktop_->presence()};
   if (activity_ && desktop_->source() == WindowSource::none) {
     scene.window = activity_->window;
     scene.presence = activity_->away ? Presence::idle : Presence::here;

@@ -50,7 +50,8 @@ class Reading {
       activity_.answered = activity_.answered || ours == nullptr || ours->fault() != Fault::unavailable;
       problems_ = {fmt::format("GET {}: {}", path_, error.what())};
     }
-    activity_.error = printable(join(problems_, "; ").substr(0, max_error_size));
+    // The cut may fall inside a character.
+    activity_.error = printable(printable(join(problems_, "; ")).substr(0, max_error_size));
     return std::move(activity_);
   }
 

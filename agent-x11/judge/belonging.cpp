@@ -17,9 +17,8 @@ bool explores(const PolicySnapshot& snapshot, Deadline now) {
 }  // namespace
 
 bool is_page(const Window& window) {
-  // The longer mark keeps the page within reach in a browser that is not listed.
-  return window.title.find(app_of(window.app_class).is_browser() ? "AntiDrift" : " · AntiDrift") !=
-         std::string::npos;
+  // A browser adds its own name, and may be one that is not listed.
+  return window.title == "AntiDrift" || window.title.starts_with("AntiDrift ");
 }
 
 bool belongs(const Window& window, const PolicySnapshot& snapshot, Deadline now) {

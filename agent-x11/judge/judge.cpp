@@ -12,6 +12,10 @@ constexpr Duration switch_poll = 15ms;
 constexpr Duration record_interval = 1min;  // for one subject at `observe`
 constexpr size_t records_per_interval = 10;
 
+bool is_report(const Action& action) {
+  return std::holds_alternative<Report>(action);
+}
+
 const Window* app_window(const Scene& scene) {
   return scene.window && !scene.window->desktop_part && !is_desktop_part(scene.window->app_class) ? &*scene.window
                                                                                                   : nullptr;
@@ -59,8 +63,10 @@ Actions Judge::look(const Scene& scene, Deadline now) {
     being_recorded_.clear();
     if (respite_.window) respite_ = {};
   }
-  if (wrong && rules_.judging && !matter_ && scene.presence == Presence::here && !must_wait(scene, now))
+  if (wrong && rules_.judging && !matter_ && scene.presence != Presence::screen_locked && !must_wait(scene, now))
     object(*wrong, scene, now, actions);
+  // Someone who is idle may be watching, so they are asked. They may be gone, so nothing is held against them.
+  if (scene.presence == Presence::idle) std::erase_if(actions, is_report);
   use_ = matter_ ? std::nullopt : use_of(scene, !wrong || now < pass_until_);
 
   // Nothing is shown over a locked screen, where it would be in the locker's way and open to anyone's eyes.
@@ -71,9 +77,8 @@ Actions Judge::look(const Scene& scene, Deadline now) {
       question->trouble = "policyd does not answer, so nothing is confirmed. The pass still works.";
   }
   if (question != shown_) {
-    const auto before_reports =
-        std::ranges::find_if(actions, [](auto& a) { return std::holds_alternative<Report>(a); });
-    actions.insert(before_reports, question ? Action(action::Ask{*question}) : action::Dismiss{});
+    actions.insert(std::ranges::find_if(actions, is_report),
+                   question ? Action(action::Ask{*question}) : action::Dismiss{});
     shown_ = std::move(question);
   }
   return actions;
@@ -92,8 +97,8 @@ Judge::Rules Judge::rules_of(const Scene& scene, Deadline now) {
   for (const auto& expansion : snapshot.expansions) rules.expansions += is_before(now, expansion.deadline) ? 1 : 0;
   // Without policyd a commitment holds to its end, as it does in the kernel. After that the page cannot be opened,
   // so nobody is led to it.
-  const bool current =
-      snapshot.runs_commitment() ? is_before(now, snapshot.deadline.value_or(now)) : scene.connected;
+  const bool leads = scene.connected && scene.between_commitments == Between::lead;
+  const bool current = snapshot.runs_commitment() ? is_before(now, snapshot.deadline.value_or(now)) : leads;
   rules.judging =
       current && !status.glass && status.state != RuntimeState::transition && !is_before(now, pass_until_);
   return rules;

@@ -20,6 +20,7 @@ struct Tab {
 struct Scene {
   const Status* status = nullptr;  // the last that policyd gave
   bool connected = true;
+  Between between_commitments = Between::lead;
   std::optional<Window> window;
   std::optional<Tab> tab;
   bool switching = false;  // focus may only be passing through

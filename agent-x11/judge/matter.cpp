@@ -30,7 +30,8 @@ Question question_for(const Matter& matter, const Status& status) {
                     .ends = status.snapshot.deadline,
                     .back = "Back to work",
                     .offers = {{Choice::pause, "Pa_use"}, {Choice::switch_task, "_Switch task"}}};
-  if (!commitment.success_condition.empty()) question.detail = "Done when: " + commitment.success_condition;
+  if (commitment.success_condition != default_success_condition)
+    question.detail = "Done when: " + commitment.success_condition;
   if (matter.kind == Matter::Kind::drift) {
     question.lead = (matter.site.empty() ? matter.app->name : matter.site) + " is not part of this commitment.";
     question.ask = "Need to stay? Say why.";

@@ -17,6 +17,8 @@ constexpr auto enum_names(Source /*tag*/) {
   return std::to_array<std::string_view>({"manual", "planner", "recurring", "recovery", "template"});
 }
 
+inline constexpr std::string_view default_success_condition = "The action is done.";
+
 struct Commitment {
   std::string id;
   WallTime created_at;

@@ -14,12 +14,19 @@ constexpr auto enum_names(OnExpiry /*tag*/) {
   return std::to_array<std::string_view>({"review", "locked"});
 }
 
+// What the desktop agent does about windows while no commitment runs.
+enum class Between { lead, leave };
+constexpr auto enum_names(Between /*tag*/) {
+  return std::to_array<std::string_view>({"lead", "leave"});
+}
+
 // Only root's configuration sets these.
 struct Limits {
   Duration admin_delay = 10min;
   Duration break_glass = 10min;
   Duration agent_grace = 30s;
   Duration away_after = 5min;  // without a key or a move of the mouse, the person has left the desk
+  Between between_commitments = Between::lead;
   OnExpiry on_expiry = OnExpiry::review;
   Duration planning = 10min;
   Duration review = 10min;

@@ -13,7 +13,7 @@ namespace {
 Commitment validated(Change& change, Commitment commitment, const std::vector<Rule>& named) {
   commitment.next_action = required_line(commitment.next_action, "the next action");
   commitment.success_condition = checked_line(commitment.success_condition, "the success condition");
-  if (commitment.success_condition.empty()) commitment.success_condition = "The action is done.";
+  if (commitment.success_condition.empty()) commitment.success_condition = default_success_condition;
   commitment.reason = checked_line(commitment.reason, "the reason");
   check_length(commitment.timebox, change.limits.max_timebox, "a timebox", "max_timebox");
   check_allowable(change, named);

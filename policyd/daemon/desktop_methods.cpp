@@ -30,6 +30,9 @@ Nothing take_heartbeat(Daemon& daemon, const Heartbeat& sent) {
   const Now now = daemon.catch_up().now;
   daemon.monitors.hear(beat, now.boot);
   if (!beat.times.empty()) daemon.store.record_windows(beat.times, now.wall);
+  // The last times of a commitment come just after its review has opened.
+  if (!beat.times.empty() && !beat.times.front().commitment_id.empty() && daemon.guardian.state().review_pending())
+    daemon.publish_planner();
   daemon.catch_up();
   return {};
 }

@@ -94,6 +94,7 @@ void fields(auto& f, Limits& limits) {
   f("break_glass_ms", limits.break_glass);
   f("agent_grace_ms", limits.agent_grace);
   f("away_after_ms", limits.away_after);
+  f("between_commitments", limits.between_commitments);
   f("on_expiry", limits.on_expiry);
   f("planning_ms", limits.planning);
   f("review_ms", limits.review);

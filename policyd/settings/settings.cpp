@@ -103,6 +103,7 @@ std::vector<Key> keys_of(Settings& settings) {
       one("limits.break_glass", limits.break_glass, read_span),
       one("limits.agent_grace", limits.agent_grace, read_span),
       one("limits.away_after", limits.away_after, read_span),
+      one("limits.between_commitments", limits.between_commitments, read_textual<Between>),
       one("limits.on_expiry", limits.on_expiry, read_textual<OnExpiry>),
       one("limits.planning", limits.planning, read_span),
       one("limits.review", limits.review, read_span),

@@ -103,6 +103,21 @@ Launch as_person(uid_t person, const Appliance& appliance) {
   return launch;
 }
 
+constexpr std::string_view agent_welcome =
+    R"(The desktop agent is running too. Start a commitment with --app and the name of an app
+(the page offers those that it has seen), and it asks whenever another window gets focus.
+
+)";
+
+std::optional<Process> start_agent(const Host& workstation, const Appliance& appliance, Launch person) {
+  if (std::getenv("DISPLAY") == nullptr && std::getenv("WAYLAND_DISPLAY") == nullptr) return std::nullopt;
+  person.terminal = false;
+  Process agent = workstation.start({appliance.program("antidrift-agent")}, person);
+  if (!eventually([&] { return !agent.running(); }, Wait(500))) return agent;
+  fmt::print(stderr, "The trial goes on without the desktop agent.\n{}", agent.errors());
+  return std::nullopt;
+}
+
 }  // namespace
 
 int run_trial_shell(const Namespaces& outside, bool with_browser) {
@@ -115,6 +130,8 @@ int run_trial_shell(const Namespaces& outside, bool with_browser) {
   Appliance appliance(workstation, program_folder(),
                       {{"daemon.users", fmt::format("['{}']", person)},
                        {"limits.admin_delay", "'5s'"},
+                       // Otherwise the prompt would cover the whole desktop as soon as the trial began.
+                       {"limits.between_commitments", "'leave'"},
                        {"web.port", std::to_string(page_port)}});
   appliance.start();
   hide_installation(workstation, appliance);
@@ -123,7 +140,10 @@ int run_trial_shell(const Namespaces& outside, bool with_browser) {
   TrialPage page(workstation, outside, appliance, as_person(person, appliance));
   if (with_browser) page.open_browser(page_url(page_port));
 
+  const auto agent = start_agent(workstation, appliance, as_person(person, appliance));
+
   fmt::print(welcome, page_url(page_port));
+  if (agent) fmt::print("{}", agent_welcome);
   std::fflush(stdout);
   const Process shell = workstation.start({"bash", "--rcfile", startup, "-i"}, as_person(person, appliance));
   const int code = shell.wait(forever).code;

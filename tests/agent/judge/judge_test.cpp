@@ -284,6 +284,22 @@ TEST_F(JudgeTest, LeavingTheDeskBringsTheQuestionUnlessItWasAPause) {
   EXPECT_EQ(look(), "");
 }
 
+TEST_F(JudgeTest, SomeoneIdleIsAskedButNotBlamed) {
+  commit(Level::warn);
+  run(command::Allow{.apps = {"slack"}, .length = Length{10min}});
+  focus(chat);
+  scene.presence = Presence::idle;
+  EXPECT_EQ(in_turn({after(10min), after(Judge::time_to_leave)}), "ask");
+}
+
+TEST_F(JudgeTest, BetweenCommitmentsThePersonIsLedUnlessRootSaysOtherwise) {
+  scene.between_commitments = Between::leave;
+  EXPECT_EQ(in_turn({focus(page), focus(chat), after(1min)}), "");
+  scene.between_commitments = Between::lead;
+  EXPECT_EQ(in_turn({look(), after(Judge::time_to_leave)}), "ask");
+  EXPECT_EQ(choose(Choice::back), "dismiss, focus 3");
+}
+
 TEST_F(JudgeTest, ThePromptGivesWayToALockerAndComesBack) {
   commit(Level::warn);
   focus(chat);
