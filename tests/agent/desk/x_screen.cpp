@@ -50,6 +50,7 @@ XScreen::XScreen(const Host& host, const std::string& window_manager, Monitors m
     must({"xrandr", "--newmode", "wide", "71", "1280", "1328", "1360", "1440", "800", "803", "809", "823"});
     must({"xrandr", "--addmode", "DUMMY0", "wide"});
     must({"xrandr", "--output", "DUMMY0", "--mode", "wide"});
+    must({"xdotool", "mousemove", "10", "10"});
   }
   replace_file(home_ + "/i3.conf", "# i3 config file (v4)\nfont pango:monospace 8\nfocus_follows_mouse no\n", 0644);
   manager_.emplace(
@@ -161,6 +162,8 @@ bool XScreen::is_covered_at(int x, int y) {
 void XScreen::plug_in_monitor() {
   must({"xrandr", "--addmode", "DUMMY1", "wide"});
   must({"xrandr", "--output", "DUMMY1", "--mode", "wide", "--right-of", "DUMMY0"});
+  // The driver calls an output connected only when it is asked after that.
+  must({"xrandr", "--query"});
 }
 
 void XScreen::save_picture(const std::string& path) {

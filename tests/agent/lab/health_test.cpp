@@ -4,6 +4,7 @@
 #include <thread>
 
 #include "tests/agent/desk/desk.h"
+#include "tests/lab/harness/mock_logind.h"
 
 namespace antidrift::lab {
 namespace {
@@ -27,6 +28,27 @@ TEST(AgentHealth, ARequiredAgentThatIsFrozenOrKeepsCrashingLocks) {
     return desk.status().state == RuntimeState::locked;
   });
   EXPECT_THAT(desk.status().reason, testing::HasSubstr("keeps stopping"));
+}
+
+TEST(AgentHealth, ItIsMissedOnlyAtAGraphicalLoginAndNotDuringSleep) {
+  const Host elsewhere;
+  MockLogind logind(elsewhere);
+  Desk desk("openbox", {{"policy.required_monitors", "['agent']"}, {"limits.agent_grace", "'1s'"}},
+            {.environment = {logind.environment()}});
+  desk.call(method::start, {.next_action = "Read", .timebox = Length{1h}});
+  const auto stays_active = [&] {
+    return !eventually([&] { return desk.status().state != RuntimeState::active; }, 2200ms);
+  };
+  for (const MockLogind::Login& login :
+       {MockLogind::Login{desk_user, "tty", true}, {desk_user, "x11", false}, {1234, "x11", true}}) {
+    logind.set_login(login);
+    EXPECT_TRUE(stays_active()) << login.type << ' ' << login.uid;
+  }
+  logind.prepare_for_sleep(true);
+  logind.set_login({desk_user, "wayland", true});
+  EXPECT_TRUE(stays_active());
+  logind.prepare_for_sleep(false);
+  desk.await_state(RuntimeState::locked);
 }
 
 TEST(AgentHealth, ThePassWorksWithoutPolicydAndIsCountedAfterwards) {

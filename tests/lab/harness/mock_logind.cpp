@@ -1,6 +1,7 @@
 #include "tests/lab/harness/mock_logind.h"
 
 #include <systemd/sd-bus.h>
+#include <unistd.h>
 
 #include "policyd/core/error.h"
 #include "policyd/system/file.h"
@@ -43,9 +44,39 @@ MockLogind::MockLogind(const Host& host)
   on_bus(sd_bus_set_bus_client(bus, 1));
   on_bus(sd_bus_start(bus));
   on_bus(sd_bus_request_name(bus, "org.freedesktop.login1", 0));
+  reactor_.watch(Descriptor(::dup(sd_bus_get_fd(bus))), [this](int /*socket*/) {
+    const std::lock_guard lock(mutex_);
+    int result = 0;
+    for (sd_bus_message* call = nullptr; (result = sd_bus_process(bus_.get(), &call)) > 0;) {
+      if (call != nullptr) answer(call);
+      call = sd_bus_message_unref(call);
+    }
+    return result == 0;
+  });
+  reactor_.start();
+}
+
+void MockLogind::set_login(Login login) {
+  const std::lock_guard lock(mutex_);
+  login_ = std::move(login);
+}
+
+void MockLogind::answer(sd_bus_message* call) const {
+  const char* property = "";
+  if (sd_bus_message_is_method_call(call, nullptr, "ListSessions") > 0) {
+    sd_bus_reply_method_return(call, "a(susso)", 1, "c1", login_.uid, "someone", "seat0",
+                               "/org/freedesktop/login1/session/c1");
+  } else if (sd_bus_message_is_method_call(call, nullptr, "Get") > 0 &&
+             sd_bus_message_read(call, "ss", nullptr, &property) > 0) {
+    const std::string_view asked = property;
+    asked == "Type"
+        ? sd_bus_reply_method_return(call, "v", "s", login_.type.c_str())
+        : sd_bus_reply_method_return(call, "v", "b", static_cast<int>(asked == "Active" && login_.active));
+  }
 }
 
 void MockLogind::prepare_for_sleep(bool sleeping) const {
+  const std::lock_guard lock(mutex_);
   on_bus(sd_bus_emit_signal(bus_.get(), "/org/freedesktop/login1", "org.freedesktop.login1.Manager",
                             "PrepareForSleep", "b", static_cast<int>(sleeping)));
   on_bus(sd_bus_flush(bus_.get()));

@@ -1,16 +1,18 @@
 #pragma once
 
 #include <memory>
+#include <mutex>
 #include <string>
 
-#include "tools/sandbox/host.h"
+#include "tools/sandbox/reactor.h"
 
 struct sd_bus;
+struct sd_bus_message;
 
 namespace antidrift::lab {
 using namespace sandbox;
 
-// A private D-Bus on which this process has logind's name. It sends logind's signals and answers no calls.
+// A private D-Bus on which this process has logind's name. It sends logind's signals, and knows one session.
 class MockLogind {
  public:
   explicit MockLogind(const Host& host);
@@ -20,10 +22,22 @@ class MockLogind {
 
   void prepare_for_sleep(bool sleeping) const;
 
+  struct Login {
+    uid_t uid = 0;
+    std::string type = "tty";
+    bool active = false;
+  };
+  void set_login(Login login);
+
  private:
+  void answer(sd_bus_message* call) const;
+
   std::string address_;
   Process daemon_;
   std::unique_ptr<sd_bus, sd_bus* (*)(sd_bus*)> bus_;
+  Login login_;
+  mutable std::mutex mutex_;
+  Reactor reactor_;
 };
 
 }  // namespace antidrift::lab
