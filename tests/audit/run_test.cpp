@@ -96,6 +96,17 @@ TEST_F(AuditedRun, SeesEveryKindOfChange) {
   EXPECT_TRUE(run(":").ok()) << "the FIFO is not opened";
 }
 
+TEST_F(AuditedRun, SeesANewNameInAFolderWhoseTimeWasPutBack) {
+  shell("touch -r docs ../time; sleep 0.1");
+  run(":");
+  EXPECT_THAT(run("touch docs/id.key; touch -r ../time docs; sleep 0.1"), Ends(3, "docs/id.key"));
+  authorize("exclude: []", "exclude: [docs/a.md]");
+  run(":");
+  authorize("exclude: [docs/a.md]", "exclude: []");
+  run("echo two > docs/a.md");
+  EXPECT_THAT(effects(), ElementsAre("modify docs/a.md: content")) << "once it is no longer excluded";
+}
+
 TEST_F(AuditedRun, LooksAtNothingOutsideOrExcluded) {
   authorize("exclude: []", R"(exclude: ["build/**", "**/*.pyc"])");
   shell("mkdir ../other; ln -s ../other out; ln -s . loop; ln -s /dev/zero zero");

@@ -20,15 +20,9 @@ int64_t nanoseconds_of(const timespec& time) {
   return static_cast<int64_t>(static_cast<uint64_t>(time.tv_sec) * 1'000'000'000 + time.tv_nsec);
 }
 
-// File times advance in ticks, so a second write in the same tick would not show. Whole seconds suggest a file
-// system whose tick is one or two of them.
 void describe(Entry& entry, const struct stat& status, WallTime began) {
   entry.mode = status.st_mode;
-  if (S_ISDIR(status.st_mode)) return;
-  const int64_t changed = nanoseconds_of(status.st_ctim);
-  const Duration tick = status.st_ctim.tv_nsec == 0 ? 2100ms : 50ms;
-  const bool settled = std::chrono::nanoseconds(changed) < (began - tick).time_since_epoch();
-  entry.stamp = {status.st_ino, status.st_size, nanoseconds_of(status.st_mtim), settled ? changed : 0};
+  if (!S_ISDIR(status.st_mode)) entry.stamp = stamp_of(status, began);
 }
 
 void check_digest(int result) {
@@ -36,6 +30,15 @@ void check_digest(int result) {
 }
 
 }  // namespace
+
+// File times advance in ticks, so a second write in the same tick would not show. Whole seconds suggest a file
+// system whose tick is one or two of them.
+Stamp stamp_of(const struct stat& status, WallTime began) {
+  const int64_t changed = nanoseconds_of(status.st_ctim);
+  const Duration tick = status.st_ctim.tv_nsec == 0 ? 2100ms : 50ms;
+  const bool settled = std::chrono::nanoseconds(changed) < (began - tick).time_since_epoch();
+  return {status.st_ino, status.st_size, nanoseconds_of(status.st_mtim), settled ? changed : 0};
+}
 
 Inspector::Inspector(WallTime began)
     : began_(began),
@@ -49,8 +52,7 @@ void Inspector::inspect(int folder, const char* name, Entry& entry, const Entry*
   checked(::fstatat(folder, name, &status, AT_SYMLINK_NOFOLLOW), "examine it");
   describe(entry, status, began_);
   if (S_ISDIR(entry.mode)) return;
-  if (earlier != nullptr && earlier->mode == entry.mode && earlier->stamp == entry.stamp &&
-      entry.stamp.changed != 0) {
+  if (earlier != nullptr && earlier->mode == entry.mode && entry.stamp.vouches_for(earlier->stamp)) {
     entry.digest = earlier->digest;
     return;
   }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sys/stat.h>
+
 #include <memory>
 #include <vector>
 
@@ -10,6 +12,9 @@ struct evp_md_st;
 struct evp_md_ctx_st;
 
 namespace antidrift::audit {
+
+// For a snapshot that began at that time.
+Stamp stamp_of(const struct stat& status, WallTime began);
 
 // Fills in entries, for one thread. Failures are std::system_error.
 class Inspector {

@@ -2,7 +2,9 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <linux/magic.h>
 #include <sys/stat.h>
+#include <sys/vfs.h>
 
 #include <algorithm>
 #include <condition_variable>
@@ -10,6 +12,7 @@
 #include <functional>
 #include <future>
 #include <mutex>
+#include <optional>
 #include <system_error>
 #include <thread>
 #include <utility>
@@ -46,6 +49,24 @@ Folder list_entries(int fd) {
   return folder;
 }
 
+// The root's device, if its file system is known to stamp a folder whenever a name in it comes or goes. FAT, FUSE
+// and overlays need not.
+std::optional<dev_t> device_that_stamps_folders(const std::string& root) {
+  constexpr auto known =
+      std::to_array<uint32_t>({EXT4_SUPER_MAGIC, XFS_SUPER_MAGIC, BTRFS_SUPER_MAGIC, TMPFS_MAGIC});
+  struct statfs system {};
+  struct stat status {};
+  if (::statfs(root.c_str(), &system) != 0 || ::stat(root.c_str(), &status) != 0) return std::nullopt;
+  return std::ranges::count(known, static_cast<uint32_t>(system.f_type)) > 0 ? std::optional(status.st_dev)
+                                                                             : std::nullopt;
+}
+
+Folder names_of(const Folder& earlier) {
+  Folder folder = earlier;
+  for (auto& entry : folder.entries) entry = {entry.name};
+  return folder;
+}
+
 // `hint` is where the entry is if the folder has kept its names.
 const Entry* find_entry(const Folder& folder, const char* name, size_t hint) {
   const auto order = [&](const Entry& entry) { return std::strcmp(folder.name_of(entry), name); };
@@ -60,6 +81,7 @@ class Walk {
   Walk(const std::vector<Glob>& exclude, const Snapshot& earlier) : exclude_(exclude), earlier_(earlier) {}
 
   Snapshot run(const std::string& root) {
+    stamping_device_ = device_that_stamps_folders(root);
     Progress progress;
     for (const auto& glob : exclude_) progress.push_back(glob.start());
     push([&](Inspector& inspector) { enter(AT_FDCWD, root.c_str(), "", progress, inspector); });
@@ -119,11 +141,13 @@ class Walk {
   void enter(int parent, const char* name, const std::string& path, const Progress& progress,
              Inspector& inspector) {
     const auto open = std::make_shared<OpenFolder>();
+    if (const auto found = earlier_.folders.find(path); found != earlier_.folders.end())
+      open->earlier = &found->second;
     Folder listed;
     try {
       open->fd =
           Descriptor(checked(::openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC), "open it"));
-      listed = list_entries(open->fd.get());
+      listed = list(*open);
     } catch (const std::system_error& error) {
       if (path.empty()) throw;
       if (error.code().value() != ENOENT) note_unreadable(path.substr(0, path.size() - 1), error);
@@ -131,8 +155,6 @@ class Walk {
     }
     open->path = path;
     open->progress = progress;
-    if (const auto found = earlier_.folders.find(path); found != earlier_.folders.end())
-      open->earlier = &found->second;
     {
       const std::lock_guard lock(mutex_);
       open->folder = &(snapshot_.folders[path] = std::move(listed));
@@ -140,6 +162,16 @@ class Walk {
     for (size_t first = entries_per_job; first < open->folder->entries.size(); first += entries_per_job)
       push([this, open, first](Inspector& other) { inspect_piece(open, first, other); });
     inspect_piece(open, 0, inspector);
+  }
+
+  Folder list(const OpenFolder& open) const {
+    struct stat status {};
+    checked(::fstat(open.fd.get(), &status), "examine it");
+    const Stamp stamp = status.st_dev == stamping_device_ ? stamp_of(status, began_) : Stamp();
+    if (open.earlier != nullptr && stamp.vouches_for(open.earlier->stamp)) return names_of(*open.earlier);
+    Folder folder = list_entries(open.fd.get());
+    folder.stamp = stamp;
+    return folder;
   }
 
   bool is_excluded(const Progress& progress, bool is_folder) const {
@@ -175,6 +207,7 @@ class Walk {
   const std::vector<Glob>& exclude_;
   const Snapshot& earlier_;
   const WallTime began_ = current_time().wall;
+  std::optional<dev_t> stamping_device_;
   std::mutex mutex_;
   std::condition_variable changed_;
   std::vector<Job> jobs_;

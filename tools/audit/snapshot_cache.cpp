@@ -15,7 +15,7 @@
 namespace antidrift::audit {
 namespace {
 
-constexpr std::string_view cache_heading = "antidrift snapshot 1\n";
+constexpr std::string_view cache_heading = "antidrift snapshot 2\n";
 static_assert(std::has_unique_object_representations_v<Entry>);
 
 // A count, then that many elements.
@@ -53,6 +53,7 @@ std::string save_snapshot(const std::string& path, const Snapshot& snapshot) {
   std::string bytes(cache_heading);
   for (const auto& [folder_path, folder] : snapshot.folders) {
     put_array(bytes, folder_path);
+    put_array(bytes, std::array{folder.stamp});
     put_array(bytes, folder.names);
     put_array(bytes, folder.entries);
   }
@@ -66,12 +67,15 @@ Snapshot load_snapshot(const std::string& path, std::string_view sha256) {
   Snapshot snapshot;
   for (auto rest = std::string_view(bytes).substr(cache_heading.size()); !rest.empty();) {
     std::string folder_path;
+    std::vector<Stamp> stamp;
     Folder folder;
-    if (!take_array(rest, folder_path) || !take_array(rest, folder.names) || !take_array(rest, folder.entries) ||
+    if (!take_array(rest, folder_path) || !take_array(rest, stamp) || stamp.size() != 1 ||
+        !take_array(rest, folder.names) || !take_array(rest, folder.entries) ||
         std::ranges::any_of(folder.entries,
                             [&](const Entry& entry) { return entry.name >= folder.names.size(); })) {
       return {};
     }
+    folder.stamp = stamp.front();
     snapshot.folders.emplace_hint(snapshot.folders.end(), std::move(folder_path), std::move(folder));
   }
   return snapshot;
