@@ -16,8 +16,8 @@ void cite_run(Resolution& resolution, const RunVerdict& run) {
   if (!run.outcome) refuse("the run {} has no verdict, so it is no evidence", run.id);
   if (resolution.status == ObligationStatus::satisfied && run.outcome != RunOutcome::clear)
     refuse("the run {} was {}, and only a CLEAR run satisfies an obligation", run.id, name_of(*run.outcome));
-  resolution.evidence.push_back(fmt::format("Audited run {} of `{}`: {}, ledger head {}:{}", run.id, run.command,
-                                            name_of(*run.outcome), run.head_sequence, run.head_hash));
+  resolution.evidence.push_back(fmt::format("Audited run {} of `{}`: {}, ledger head {}:{:.16}", run.id,
+                                            run.command, name_of(*run.outcome), run.head_sequence, run.head_hash));
 }
 
 }  // namespace antidrift

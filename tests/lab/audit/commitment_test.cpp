@@ -88,7 +88,7 @@ TEST_F(Promises, ARunIsLoggedListsItsSitesAndServesAsEvidence) {
   const auto check = rows({"audit", "verify", "--workspace", workspace}).at(0);
   EXPECT_TRUE(check["anchored"].as_bool());
   EXPECT_EQ(events("audit_finished").back()["payload"]["head_hash"].text(), check["head"].text());
-  EXPECT_THAT(must(satisfy), HasSubstr(std::string(check["head"].as_string())));
+  EXPECT_THAT(must(satisfy), HasSubstr(std::string(check["head"].as_string().substr(0, 16))));
   EXPECT_THAT(must({"finish"}), HasSubstr("RED · AUTHORITY_BREACH — \".env\""));
   must({"review", "--outcome", "completed"});
 }

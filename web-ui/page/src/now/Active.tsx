@@ -61,6 +61,8 @@ export function Active({ status }: { status: Status }) {
         <div class="stack">
           <Expansions expansions={status.expansions} />
           <Blocked status={status} />
+          {!commitment.rest && <Obligations answer={ledger} />}
+          <AuditedRuns runs={ledger.value?.runs} />
         </div>
         <div class="stack">
           <Card title="In this commitment">
@@ -70,8 +72,6 @@ export function Active({ status }: { status: Status }) {
               {levelEffects[commitment.level]}
             </p>
           </Card>
-          {!commitment.rest && <Obligations answer={ledger} />}
-          <AuditedRuns runs={ledger.value?.runs} />
           <Notes limit={2} />
         </div>
       </div>

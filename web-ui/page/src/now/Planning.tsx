@@ -56,11 +56,13 @@ export function Planning({ status }: { status: Status }) {
         <Action does={(send) => send("Lock", {})}>Lock</Action>
       </div>
       <div class="columns">
-        <Composer draft={draft} />
+        <div class="stack">
+          <Composer draft={draft} />
+          {!status.review_pending && <Obligations answer={ledger} />}
+        </div>
         <div class="stack">
           <Recoverable status={status} />
           <NextTasks chosen={draft.values.task?.id} onChoose={choose} />
-          {!status.review_pending && <Obligations answer={ledger} />}
           <Recent limit={3} />
           <Notes limit={3} />
         </div>

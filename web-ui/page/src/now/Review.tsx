@@ -88,18 +88,20 @@ export function Review({ status }: { status: Status }) {
         </p>
       </div>
       <div class="columns">
-        <ReviewForm
-          key={commitment.id}
-          commitment={commitment}
-          session={session}
-          unmet={ledger.value?.unmet.length ?? 0}
-          next={detail.value?.next}
-        />
+        <div class="stack">
+          <ReviewForm
+            key={commitment.id}
+            commitment={commitment}
+            session={session}
+            unmet={ledger.value?.unmet.length ?? 0}
+            next={detail.value?.next}
+          />
+          {Boolean(ledger.value?.obligations.length) && <Obligations answer={ledger} />}
+          <AuditedRuns runs={ledger.value?.runs} />
+        </div>
 
         <div class="stack">
           <Recoverable status={status} />
-          {Boolean(ledger.value?.obligations.length) && <Obligations answer={ledger} />}
-          <AuditedRuns runs={ledger.value?.runs} />
           <Suggestions suggestions={detail.value?.suggestions ?? []} />
           <Card title="What happened">
             <Loaded answer={detail}>{(value) => <Timeline detail={value} />}</Loaded>
