@@ -91,9 +91,9 @@ RunLedger RunLedger::read(const Workspace& workspace, const chain::Head& anchor)
 
 const RunRecord& RunLedger::find(std::string_view id) const {
   const std::string wanted = ascii_lower(trim(id));
-  for (auto record = runs.rbegin(); record != runs.rend(); ++record) {
-    if (wanted == "last" || wanted == ascii_lower(record->run.id)) return *record;
-  }
+  if (wanted == "last" && !runs.empty()) return runs.back();
+  const auto found = std::ranges::find(runs, wanted, [](const auto& record) { return ascii_lower(record.run.id); });
+  if (found != runs.end()) return *found;
   if (!damage.empty()) fail(Fault::failed, "the ledger does not have that run, and is damaged: {}", damage);
   if (runs.empty()) invalid("there has been no run here; start one with `antidrift audit run -- COMMAND`");
   invalid("there is no session {}; the latest is {}", quote(id), runs.back().run.id);

@@ -97,11 +97,11 @@ export function Review({ status }: { status: Status }) {
             next={detail.value?.next}
           />
           {Boolean(ledger.value?.obligations.length) && <Obligations answer={ledger} />}
-          <AuditedRuns runs={ledger.value?.runs} />
         </div>
 
         <div class="stack">
           <Recoverable status={status} />
+          <AuditedRuns runs={ledger.value?.runs} />
           <Suggestions suggestions={detail.value?.suggestions ?? []} />
           <Card title="What happened">
             <Loaded answer={detail}>{(value) => <Timeline detail={value} />}</Loaded>
