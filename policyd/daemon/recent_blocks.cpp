@@ -18,6 +18,18 @@ bool lists(std::span<const Rule> rules, const DomainName& name) {
       rules, [&](const Rule& rule) { return rule.name() != nullptr && rule.name()->matches(name); });
 }
 
+// Of several, the smallest says most about the name, and would open least.
+std::string bundle_with(const DomainName& name, const Bundles& bundles) {
+  std::string found;
+  size_t smallest = SIZE_MAX;
+  for (const auto& [label, bundle] : bundles) {
+    if (bundle.rules.size() >= smallest || !lists(bundle.rules, name)) continue;
+    found = "@" + label;
+    smallest = bundle.rules.size();
+  }
+  return found;
+}
+
 // Chromium asks for random single labels, and programs for reverse look-ups. Neither is a site.
 bool is_site(const DomainName& name) {
   static const DomainName arpa = DomainName::parse("arpa");
@@ -93,10 +105,7 @@ BlockedSites RecentBlocks::sites(WallTime now, const std::function<Ground(const 
   });
   result.sites.resize(std::min(result.sites.size(), max_sites_listed));
   for (auto& site : result.sites) {
-    const auto name = DomainName::parse(site.names.front());
-    const auto bundle =
-        std::ranges::find_if(bundles, [&](const auto& entry) { return lists(entry.second.rules, name); });
-    if (site.ground == Ground::unlisted && bundle != bundles.end()) site.bundle = "@" + bundle->first;
+    if (site.ground == Ground::unlisted) site.bundle = bundle_with(DomainName::parse(site.names.front()), bundles);
   }
   return result;
 }

@@ -96,9 +96,12 @@ void add_review(Verb& root) {
     const auto reviewed = invocation.daemon().call(method::get_status).commitment;
     const Reply reply = invocation.daemon().call(method::review, review);
     invocation.show(reply, print_reply);
-    // Advice needs history, and the review stands without it.
-    if (invocation.json || !reviewed || !reply.status.degraded.empty()) return;
-    print_advice(invocation.daemon().call(method::get_session, {reviewed->id}));
+    if (invocation.json || !reviewed) return;
+    try {
+      print_advice(invocation.daemon().call(method::get_session, {reviewed->id}));
+    } catch (const Error& error) {
+      fmt::print(stderr, "The review is recorded, but history has no advice: {}\n", printable(error.what()));
+    }
   });
 }
 
