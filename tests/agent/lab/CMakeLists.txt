@@ -1,1 +1,2 @@
 antidrift_test(agent_lab_test antidrift_desk antidrift_lab_main)
+add_dependencies(agent_lab_test antidrift-web)
