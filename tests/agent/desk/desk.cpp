@@ -74,7 +74,7 @@ void Desk::await_time_in(const std::string& app, const std::string& site) {
   // The first heartbeat may carry time from before.
   for (int beat = 0; beat < 2; ++beat) {
     const Duration before = time_in(app, site);
-    await("time in " + app + " " + site, [&] { return time_in(app, site) > before; });
+    await(fmt::format("time in {} {}", app, site), [&] { return time_in(app, site) > before; });
   }
 }
 

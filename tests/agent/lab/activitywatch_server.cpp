@@ -40,6 +40,7 @@ std::string ActivityWatchServer::answer(std::string_view verb, std::string_view 
   const auto parts = split(path.substr(0, path.find('?')), "/");  // api, 0, buckets, ID, events
   if (parts.size() == 3) {
     std::vector<std::string> listed;
+    listed.reserve(buckets_.size());
     for (const auto& [id, bucket] : buckets_) {
       listed.push_back(
           fmt::format(R"("{0}":{{"id":"{0}","type":"{1}","client":"test","hostname":"desk","data":{{}},)"

@@ -70,8 +70,9 @@ void measure(const std::string& window_manager) {
   const unsigned switches = figure_of(agent, "status", "voluntary_ctxt_switches:");
   std::this_thread::sleep_for(idle_span);
   const double wake_ups = figure_of(agent, "status", "voluntary_ctxt_switches:") - switches;
-  fmt::print("| {} | {:.1f} ms | {:.0f} ms | {:.1f} MB | {:.2f} |\n", window_manager, bench::median(interruptions),
-             bench::median(prompts), figure_of(agent, "smaps_rollup", "Pss:") / 1024.0,
+  fmt::print("| {} | {:.1f} ms | {:.0f} ms | {:.1f} MB | {:.1f} MB | {:.2f} |\n", window_manager,
+             bench::median(interruptions), bench::median(prompts),
+             figure_of(agent, "smaps_rollup", "Pss:") / 1024.0, figure_of(agent, "smaps_rollup", "Rss:") / 1024.0,
              wake_ups / (idle_span / 1s));
   std::fflush(stdout);
 }
@@ -82,7 +83,8 @@ void measure(const std::string& window_manager) {
 int main() try {
   antidrift::sandbox::isolate();
   fmt::print(
-      "| | To interruption | To prompt on screen | Agent's PSS | Idle wake-ups/s |\n|---|---|---|---|---|\n");
+      "| | To interruption | To prompt on screen | Agent's PSS | Resident | Idle wake-ups/s "
+      "|\n|---|---|---|---|---|---|\n");
   for (const char* window_manager : {"openbox", "i3"}) antidrift::lab::measure(window_manager);
 } catch (const std::exception& error) {
   fmt::print(stderr, "{}\n", error.what());
