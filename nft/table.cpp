@@ -97,6 +97,21 @@ void Table::add(std::span<const Addition> additions) {
   }
 }
 
+void Table::withdraw(std::span<const Addition> additions) {
+  const auto keys_for = [&](const Addition& addition) -> Keys& {
+    return committed_.value().sets.at(*addition.set).keys;
+  };
+  Batch batch(name_);
+  bool any = false;
+  for (const Addition& addition : additions) {
+    if (!keys_for(addition).contains(addition.key)) continue;
+    batch.remove_key(*addition.set, addition.key);
+    any = true;
+  }
+  if (any) send(batch);
+  for (const Addition& addition : additions) keys_for(addition).erase(addition.key);
+}
+
 void Table::remove() {
   Batch batch(name_);
   batch.remove_table();

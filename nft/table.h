@@ -31,6 +31,9 @@ class Table {
   // Makes no system call if the sets have these keys already. A set can be full; commit() makes room.
   void add(std::span<const Addition> additions);
 
+  // Takes these keys out, of the sets that have them.
+  void withdraw(std::span<const Addition> additions);
+
   void remove();
 
   const std::optional<Ruleset>& committed() const { return committed_; }

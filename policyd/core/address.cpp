@@ -76,7 +76,10 @@ Address Network::last() const {
 }
 
 bool Network::contains(const Address& address) const {
-  return address.is_v6() == is_v6() && Network(address, prefix_).first_ == first_;
+  if (address.is_v6() != is_v6()) return false;
+  const size_t whole = prefix_ / 8;
+  if (!std::equal(first_.bytes_.begin(), first_.bytes_.begin() + whole, address.bytes_.begin())) return false;
+  return prefix_ % 8 == 0 || (address.bytes_[whole] ^ first_.bytes_[whole]) >> (8 - prefix_ % 8) == 0;
 }
 
 std::string Network::text() const {

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <deque>
 #include <functional>
+#include <memory>
 #include <span>
 #include <unordered_map>
 #include <unordered_set>
@@ -24,6 +26,18 @@ class Book {
     bool address = false;
     bool alias = false;
   };
+  // How far a pass over the entries has come.
+  struct Cursor {
+    size_t bucket = 0;
+    size_t buckets = 0;
+  };
+  struct Copy {
+    std::vector<Fact> aliases;
+    std::deque<std::pair<Entry, DomainName>> pairs;
+
+    // Facts that make an empty book equal to the one copied.
+    void retell(const std::function<void(const Fact&)>& visit);
+  };
 
   // Trimming keeps the `kept` entries that were reported last, and is due at twice as many. Each entry weighs at
   // least one, so the default keeps everything inside the window.
@@ -36,22 +50,31 @@ class Book {
 
   size_t size() const { return size_; }
   bool is_full() const { return size_ >= limit_; }
-  void trim(const AddressSet& in_use);
+  uint64_t oldest_to_keep() const;  // an Entry::seen
+  void note_trimmed() { limit_ = size_ + kept_; }
+
+  // One short part of a pass that removes the entries that `keep` says no to. False once the pass is over; it has
+  // then met every entry that was there throughout, some perhaps twice.
+  bool sift(Cursor& cursor, const std::function<bool(const DomainName&, const Entry&)>& keep);
+
+  // Forgets the addresses reported after a mark, and those names' aliases. Gives the names, newest first.
+  uint64_t mark() const { return clock_; }
+  std::vector<DomainName> forget_since(uint64_t mark);
 
   std::span<const Entry> entries_of(NameView name) const;
   std::vector<DomainName> names_of(const Address& address) const;  // newest first
   void for_each(const std::function<void(NameView, std::span<const Entry>)>& visit) const;
 
-  const Aliases& aliases() const { return aliases_; }
+  const Aliases& aliases() const { return *aliases_; }
   std::vector<NameView> targets_of(NameView origin) const;  // through any number of aliases
 
-  // Facts that make an empty book equal to this one.
-  void retell(const std::function<void(const Fact&)>& visit) const;
+  std::vector<Fact> aliases_as_facts() const;
+  Copy copy() const;
 
  private:
   std::unordered_map<DomainName, std::vector<Entry>, NameHash, NameEqual> names_;  // entries by address
-  Aliases aliases_;
-  Aliases reversed_;  // so that origins_of() gives a name's targets
+  std::unique_ptr<Aliases> aliases_ = std::make_unique<Aliases>();
+  std::unique_ptr<Aliases> reversed_ = std::make_unique<Aliases>();  // so that origins_of() gives a name's targets
   size_t kept_;
   size_t limit_;
   size_t size_ = 0;

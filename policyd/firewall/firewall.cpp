@@ -69,9 +69,12 @@ FirewallNews Firewall::pump(const std::function<std::optional<Opening>()>& curre
   k.wake_after(0ms);
   try {
     news.connections = k.connections.read(current_time().wall);
-    if (k.monitor.take_notices() || k.needs_repair) {
-      const LocalNetwork old = std::exchange(k.network, k.monitor.read());
-      news.network_changed = k.network != old;
+    news.links_changed = k.monitor.take_notices();
+    if (news.links_changed || k.needs_repair) {
+      LocalNetwork found = k.monitor.read();
+      news.network_changed = found != k.network;
+      news.moved = !found.is_same_place(k.network);
+      k.set_network(std::move(found));
     }
     const nft::Changes changes = k.watcher.read();
     if (k.policy && (!changes.seen.empty() || changes.some_lost)) {
@@ -81,6 +84,7 @@ FirewallNews Firewall::pump(const std::function<std::optional<Opening>()>& curre
       k.answer_changes(changes, backed, news);
     }
     if (k.policy && (k.needs_repair || news.network_changed)) k.commit(k.situation(), Keeper::Trust::committed);
+    if (k.wants_sweep()) k.go_on_sweeping(lock);
   } catch (const std::exception& error) {
     if (!lock) lock.lock();
     news.failure = error.what();
@@ -117,6 +121,29 @@ FirewallStatus Firewall::inspect() const {
 std::vector<Network> Firewall::guest_networks() const {
   const std::scoped_lock lock(keeper_->mutex);
   return keeper_->network.guests;
+}
+
+std::vector<uint32_t> Firewall::uplinks() const {
+  const std::scoped_lock lock(keeper_->mutex);
+  return keeper_->network.uplinks;
+}
+
+uint64_t Firewall::book_mark() const {
+  const std::scoped_lock lock(keeper_->mutex);
+  return keeper_->book.mark();
+}
+
+std::vector<DomainName> Firewall::forget_since(uint64_t mark) {
+  Keeper& k = *keeper_;
+  const std::scoped_lock lock(k.mutex);
+  auto names = k.book.forget_since(mark);
+  k.attempt([&] { k.journal.rewrite(k.book); });
+  try {
+    if (k.policy) k.commit(k.situation(), Keeper::Trust::committed);
+  } catch (const std::system_error&) {
+    k.needs_repair = true;
+  }
+  return names;
 }
 
 std::vector<Alias> Firewall::aliases() const {

@@ -27,6 +27,8 @@ struct FirewallNews {
   std::optional<Tampering> tampering;   // undone already, unless there is a `failure`
   bool glass_changed = false;           // break-glass was asked for, cancelled or ended
   bool network_changed = false;         // the local network or the guests; the table has followed
+  bool moved = false;                   // and it is another network, not just a container that came or went
+  bool links_changed = false;           // any link, address or default route, a tunnel's too
   std::vector<QueryCount> connections;  // to bare addresses: refused, or passed by an `everything` grant
   std::string failure;                  // why the table could not be brought up to date; fd() signals the retry
   std::vector<std::string> warnings;    // upkeep that failed, such as the journal; enforcement goes on
@@ -82,14 +84,21 @@ class Firewall {
   // Readable while pump() has work to do.
   int fd() const;
 
-  // Never blocks. Before it undoes an outside change it calls `current_opening`, with no lock held, so that what
-  // break-glass has just put in the table stays there.
+  // For one thread. Never blocks. Before it undoes an outside change it calls `current_opening`, with no lock held,
+  // so that what break-glass has just put in the table stays there.
   FirewallNews pump(const std::function<std::optional<Opening>()>& current_opening);
 
   FirewallStatus inspect() const;
 
   // The prefixes of containers and virtual machines.
   std::vector<Network> guest_networks() const;
+
+  // The indexes of the links that have a default route.
+  std::vector<uint32_t> uplinks() const;
+
+  // Forgets and closes the addresses learnt since a mark was taken. Gives their names, newest first.
+  uint64_t book_mark() const;
+  std::vector<DomainName> forget_since(uint64_t mark);
 
   // Oldest first, the order in which to give them to Aliases::add.
   std::vector<Alias> aliases() const;

@@ -20,7 +20,6 @@ constexpr const char* unfiltered_users = "unfiltered_users";
 constexpr const char* resolver_port_chain = "resolver_port";
 
 constexpr int before_conntrack = -300;
-constexpr int before_other_nat = -101;
 
 Rule accept_if_glass_is_open() {
   return timer_runs(glass, glass_closes) + timer_runs(glass, glass_opens, Is::not_in) + nft::accept();

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 
+#include <cstdio>
 #include <cstring>
 
 #include "policyd/system/file.h"
@@ -57,6 +58,20 @@ std::optional<Fact> parse_items(std::string_view items) {
   return fact;
 }
 
+std::string records_of(Book::Copy copy) {
+  std::string content;
+  copy.retell([&](const Fact& fact) { append_record(content, fact); });
+  return content;
+}
+
+std::string draft_in(const std::string& folder) {
+  return folder + "/book.draft";
+}
+
+Descriptor open_to_append(const std::string& path) {
+  return Descriptor(checked(::open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC), "open " + path));
+}
+
 }  // namespace
 
 Journal::Journal(std::string folder) : folder_(std::move(folder)) {}
@@ -88,6 +103,7 @@ void Journal::save(const Book& book) {
       rewrite(book);
     } else if (!records.empty()) {
       room_ -= records.size();
+      if (since_draft_) *since_draft_ += records;
       if (file_) write_all(file_.get(), records, "append to the address book's journal");
     }
   } catch (...) {
@@ -97,14 +113,35 @@ void Journal::save(const Book& book) {
   unsaved_.clear();
 }
 
+// Before writing, so that a full disk is not tried again with every answer.
+void Journal::make_room(size_t size) {
+  room_ = first_room_ = std::max(2 * size, least_journal_room);
+}
+
 void Journal::rewrite(const Book& book) {
-  std::string content;
-  book.retell([&](const Fact& fact) { append_record(content, fact); });
-  // Set first, so that a full disk is not tried again with every answer.
-  room_ = std::max(content.size(), least_journal_room);
+  const std::string content = records_of(book.copy());
+  since_draft_.reset();
+  make_room(content.size());
   make_folder(folder_, 0755);
   replace_file(path(), content);
-  file_ = Descriptor(checked(::open(path().c_str(), O_WRONLY | O_APPEND | O_CLOEXEC), "open " + path()));
+  file_ = open_to_append(path());
+}
+
+size_t Journal::write_draft(const std::string& folder, Book::Copy copy) {
+  const std::string content = records_of(std::move(copy));
+  replace_file(draft_in(folder), content);
+  return content.size();
+}
+
+void Journal::finish_draft(std::optional<size_t> size) {
+  const auto later = std::exchange(since_draft_, std::nullopt);
+  if (!later) return;  // the whole has been rewritten meanwhile
+  make_room(size.value_or(0));
+  if (!size) return;
+  Descriptor draft = open_to_append(draft_in(folder_));
+  write_all(draft.get(), *later, "append to the address book's journal");
+  checked(std::rename(draft_in(folder_).c_str(), path().c_str()), "replace " + path());
+  file_ = std::move(draft);
 }
 
 }  // namespace antidrift

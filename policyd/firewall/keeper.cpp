@@ -36,7 +36,7 @@ Firewall::Keeper::Keeper(FirewallOptions initial)
       timer(checked(timerfd_create(CLOCK_MONOTONIC, TFD_NONBLOCK | TFD_CLOEXEC), "create a timer")),
       poller(checked(epoll_create1(EPOLL_CLOEXEC), "create an epoll descriptor")) {
   for (const int fd : {watcher.fd(), monitor.fd(), connections.fd(), timer.get()}) poll_too(fd);
-  network = monitor.read();
+  set_network(monitor.read());
   attempt([&] { journal.read_into(book); });
   attempt([&] { journal.save(book); });
 }
@@ -71,7 +71,16 @@ void Firewall::Keeper::open_addresses(std::span<const Fact> facts) {
       }
     });
   };
-  for (const Fact& fact : facts) {
+  // A local address is open anyway. In the book it would stay open on the next network, where it is not local.
+  const auto is_local = [&](const Address& address) {
+    return std::ranges::any_of(local_networks, [&](const Network& local) { return local.contains(address); });
+  };
+  for (const Fact& reported : facts) {
+    std::optional<Fact> filtered;
+    if (std::ranges::any_of(reported.addresses, is_local))
+      std::erase_if(filtered.emplace(reported).addresses, is_local);
+    const Fact& fact = filtered ? *filtered : reported;
+    if (sweep) sweep->spare(fact);
     const Book::News news = book.add(fact);
     if (news.address || news.alias) journal.add(fact);
     place(fact.name, fact.addresses, std::identity());
@@ -82,19 +91,57 @@ void Firewall::Keeper::open_addresses(std::span<const Fact> facts) {
   }
   attempt([&] { journal.save(book); });
 
-  const bool trimmed = book.is_full();
-  if (trimmed) {
-    AddressSet in_use;
-    attempt([&] { in_use = addresses_in_use(); });
-    book.trim(in_use);
-  }
+  if (!sweep && wants_sweep() && !std::exchange(sweep_is_called, true)) wake_after(1ms);
   if (!policy) return;
-  if (trimmed || needs_repair) return commit(situation(), Trust::committed);
+  if (needs_repair) return commit(situation(), Trust::committed);
   try {
     table.add(additions);
   } catch (const std::system_error&) {
     commit(situation(), Trust::committed);  // a set is full, or the table was changed and pump() has not run yet
   }
+}
+
+void Firewall::Keeper::set_network(LocalNetwork found) {
+  network = std::move(found);
+  local_networks = network.all();
+}
+
+void Firewall::Keeper::go_on_sweeping(std::unique_lock<std::mutex>& lock) {
+  const auto unlocked = [&](const auto& work) {
+    attempt([&] {
+      lock.unlock();
+      const std::unique_ptr<std::unique_lock<std::mutex>, void (*)(std::unique_lock<std::mutex>*)> again(
+          &lock, [](auto* released) { released->lock(); });
+      work();
+    });
+  };
+  sweep_is_called = false;
+  wake_after(1ms);
+  if (!sweep) {
+    std::optional<AddressSet> in_use;
+    if (book.is_full())
+      unlocked([&] {
+        in_use.emplace();
+        in_use = addresses_in_use();
+      });
+    sweep.emplace(book, std::move(in_use));
+    return journal.begin_draft();
+  }
+
+  const std::vector<Address> closed = sweep->step(book);
+  if (placement && !needs_repair) {
+    std::vector<nft::Table::Addition> open;
+    for (const auto& sets : placement->sets()) {
+      for (const Address& address : closed) open.push_back({&sets[address.is_v6()], nft::Key(address.bytes())});
+    }
+    table.withdraw(open);
+  }
+  if (!sweep->is_done()) return;
+  Book::Copy copy = sweep->take_copy();
+  sweep.reset();
+  std::optional<size_t> size;
+  unlocked([&, folder = options.run_dir] { size = Journal::write_draft(folder, std::move(copy)); });
+  attempt([&] { journal.finish_draft(size); });
 }
 
 void Firewall::Keeper::answer_changes(const nft::Changes& changes, std::optional<Opening> backed,

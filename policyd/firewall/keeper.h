@@ -10,6 +10,7 @@
 #include "policyd/firewall/firewall.h"
 #include "policyd/firewall/journal.h"
 #include "policyd/firewall/placement.h"
+#include "policyd/firewall/sweep.h"
 
 namespace antidrift {
 
@@ -22,6 +23,9 @@ struct Firewall::Keeper {
   Situation situation() const;
   void commit(const Situation& wanted, Trust trust);
   void open_addresses(std::span<const Fact> facts);
+  void set_network(LocalNetwork found);
+  bool wants_sweep() const { return sweep || book.is_full() || journal.wants_draft(); }
+  void go_on_sweeping(std::unique_lock<std::mutex>& lock);
   void answer_changes(const nft::Changes& changes, std::optional<Opening> backed, FirewallNews& news);
 
   // For upkeep whose failure takes nothing from enforcement: it becomes a warning from the next pump().
@@ -36,7 +40,10 @@ struct Firewall::Keeper {
   std::optional<Opening> opening;
   Book book;
   Journal journal;
+  std::optional<Sweep> sweep;
+  bool sweep_is_called = false;  // setting the timer with every answer would keep it from ringing
   LocalNetwork network;
+  std::vector<Network> local_networks;  // network.all()
   bool needs_repair = false;
   std::vector<nft::Table::Addition> additions;  // kept for its buffer
   std::vector<std::string> warnings;

@@ -35,6 +35,9 @@ inline constexpr const char* incoming = "incoming";
 inline constexpr const char* pass = "pass";
 inline constexpr const char* notes = "notes";
 
+// The priority of the redirect.
+inline constexpr int before_other_nat = -101;
+
 // The conntrack mark of a flow that was made to this machine, or by an unfiltered user. WireGuard's, Tailscale's
 // and Kubernetes' marks do not use this bit.
 inline constexpr uint32_t passed_bit = 0x1000'0000;

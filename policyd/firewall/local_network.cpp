@@ -52,16 +52,20 @@ Links read_links(nft::Socket& socket) {
   return links;
 }
 
-void mark_uplinks(nft::Socket& socket, Links& links) {
+void mark_uplinks(nft::Socket& socket, Links& links, LocalNetwork& network) {
   dump_all<rtmsg>(socket, RTM_GETROUTE, [&](const rtmsg& route, const nft::Attributes& attributes) {
     if (!is_default(route)) return;
-    links[attributes.number<uint32_t>(RTA_OIF)].leads_out = true;
+    if (const auto link = attributes.number<uint32_t>(RTA_OIF)) network.uplinks.push_back(link);
+    if (const nft::Bytes gateway = attributes.bytes(RTA_GATEWAY); gateway.size() == 4 || gateway.size() == 16) {
+      network.gateways.emplace_back(gateway);
+    }
     for (nft::Bytes hops = attributes.bytes(RTA_MULTIPATH); hops.size() >= sizeof(rtnexthop);) {
       const auto* hop = reinterpret_cast<const rtnexthop*>(hops.data());
-      links[static_cast<uint32_t>(hop->rtnh_ifindex)].leads_out = true;
+      network.uplinks.push_back(static_cast<uint32_t>(hop->rtnh_ifindex));
       hops = hops.subspan(std::clamp<size_t>(hop->rtnh_len, sizeof(rtnexthop), hops.size()));
     }
   });
+  for (const uint32_t index : network.uplinks) links[index].leads_out = true;
   // A bridge with a real port has other people's machines on it.
   for (const auto& [index, port] : links) {
     const auto bridge = links.find(port.master);
@@ -91,9 +95,15 @@ bool is_in_first_user_namespace() {
   return !users || users->ends_with(" 4294967295\n");
 }
 
-void sort_uniquely(std::vector<Network>& networks) {
-  std::ranges::sort(networks);
-  networks.erase(std::unique(networks.begin(), networks.end()), networks.end());
+void sort_uniquely(auto& values) {
+  std::ranges::sort(values);
+  values.erase(std::unique(values.begin(), values.end()), values.end());
+}
+
+std::vector<Network> own_prefixes(const LocalNetwork& network) {
+  std::vector<Network> own;
+  std::ranges::set_difference(network.prefixes, network.guests, std::back_inserter(own));
+  return own;
 }
 
 }  // namespace
@@ -107,6 +117,10 @@ std::vector<Network> LocalNetwork::all() const {
   return networks;
 }
 
+bool LocalNetwork::is_same_place(const LocalNetwork& other) const {
+  return uplinks == other.uplinks && gateways == other.gateways && own_prefixes(*this) == own_prefixes(other);
+}
+
 NetworkMonitor::NetworkMonitor() : requests_(NETLINK_ROUTE), notices_(NETLINK_ROUTE) {
   for (const int group :
        {RTNLGRP_LINK, RTNLGRP_IPV4_IFADDR, RTNLGRP_IPV6_IFADDR, RTNLGRP_IPV4_ROUTE, RTNLGRP_IPV6_ROUTE}) {
@@ -116,9 +130,9 @@ NetworkMonitor::NetworkMonitor() : requests_(NETLINK_ROUTE), notices_(NETLINK_RO
 
 LocalNetwork NetworkMonitor::read() {
   Links links = read_links(requests_);
-  mark_uplinks(requests_, links);
   LocalNetwork network{.ephemeral_ports = read_ephemeral_ports(),
                        .may_rewrite_packets = is_in_first_user_namespace()};
+  mark_uplinks(requests_, links, network);
   dump_all<ifaddrmsg>(requests_, RTM_GETADDR, [&](const ifaddrmsg& header, const nft::Attributes& attributes) {
     const Link& link = links[header.ifa_index];
     const nft::Bytes bytes = attributes.bytes(IFA_ADDRESS);
@@ -134,6 +148,8 @@ LocalNetwork NetworkMonitor::read() {
   }
   sort_uniquely(network.prefixes);
   sort_uniquely(network.guests);
+  sort_uniquely(network.uplinks);
+  sort_uniquely(network.gateways);
   return network;
 }
 

@@ -12,11 +12,16 @@ struct LocalNetwork {
   std::vector<Network> prefixes;      // of the addresses of links that are up and are no tunnels
   std::vector<Network> guests;        // those of them that are on guest links
   std::vector<uint32_t> guest_links;  // the indexes of the links to containers and virtual machines
+  std::vector<uint32_t> uplinks;      // of the links with a default route
+  std::vector<Address> gateways;
   PortRange ephemeral_ports{32768, 60999};
   bool may_rewrite_packets = true;  // newer kernels refuse such rules in a user namespace
 
   // The prefixes, and what is local everywhere: loopback, link-local, multicast and broadcast.
   std::vector<Network> all() const;
+
+  // Whether nothing but the guests differs.
+  bool is_same_place(const LocalNetwork& other) const;
 
   bool operator==(const LocalNetwork&) const = default;
 };

@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
-#include "policyd/firewall/journal.h"
+#include "policyd/firewall/sweep.h"
 #include "policyd/system/file.h"
 #include "tools/sandbox/isolation.h"
 
@@ -19,11 +19,18 @@ bool has_number(const Book& book, int number) {
 
 std::vector<std::string> retold(const Book& book) {
   std::vector<std::string> lines;
-  book.retell([&](const Fact& fact) {
+  book.copy().retell([&](const Fact& fact) {
     lines.push_back(fact.name.text() + " " +
                     (fact.aliases.empty() ? fact.addresses[0].text() : fact.aliases[0].text()));
   });
   return lines;
+}
+
+// The addresses that it closes.
+std::vector<Address> swept(Book& book, Sweep sweep) {
+  std::vector<Address> closed;
+  while (!sweep.is_done()) std::ranges::copy(sweep.step(book), std::back_inserter(closed));
+  return closed;
 }
 
 TEST(Book, KeepsEveryAddressThatANameHasHad) {
@@ -44,10 +51,33 @@ TEST(Book, TrimmingSparesWhatIsRecentOrInUse) {
   EXPECT_FALSE(book.is_full());
   book.add(numbered(6));
   ASSERT_TRUE(book.is_full());
-  book.trim({numbered(3).addresses[0]});
+  EXPECT_THAT(swept(book, Sweep(book, AddressSet{numbered(3).addresses[0]})),
+              testing::UnorderedElementsAre(numbered(2).addresses[0], numbered(4).addresses[0]));
   EXPECT_THAT(retold(book), testing::ElementsAre("n3.example 10.0.0.3", "n5.example 10.0.0.5",
                                                  "n1.example 10.0.0.1", "n6.example 10.0.0.6"));
   EXPECT_FALSE(book.is_full());
+}
+
+TEST(Book, TrimmingClosesNoAddressThatAnotherNameHasOrThatComesBackMeanwhile) {
+  Book book(2);
+  for (const int number : {1, 2, 3, 4}) book.add(numbered(number));
+  book.add({numbered(5).name, numbered(1).addresses});
+  Sweep sweep(book, AddressSet());
+  sweep.step(book);
+  sweep.step(book);
+  book.add(numbered(2));
+  sweep.spare(numbered(2));
+  EXPECT_EQ(swept(book, std::move(sweep)), numbered(3).addresses);
+}
+
+TEST(Book, ForgetsWhatCameAfterAMarkWithItsAliases) {
+  Book book;
+  book.add({numbered(1).name, numbered(1).addresses, {numbered(8).name}});
+  const uint64_t mark = book.mark();
+  book.add({numbered(2).name, numbered(2).addresses, {numbered(9).name}});
+  book.add(numbered(3));
+  EXPECT_THAT(book.forget_since(mark), testing::ElementsAre(numbered(3).name, numbered(2).name));
+  EXPECT_THAT(retold(book), testing::ElementsAre("n1.example n8.example", "n1.example 10.0.0.1"));
 }
 
 TEST(Book, FollowsAliasesRoundALoop) {
@@ -82,6 +112,19 @@ TEST_F(JournalFile, GivesBackTheSameBookAppendedOrRewritten) {
     EXPECT_EQ(retold(copy), retold(book));
     reopened.save(copy);
   }
+}
+
+TEST_F(JournalFile, ADraftKeepsWhatWasAddedWhileItWasWritten) {
+  tell(numbered(1));
+  journal.begin_draft();
+  const size_t size = Journal::write_draft(folder, book.copy());
+  tell(numbered(2));
+  journal.finish_draft(size);
+  tell(numbered(3));
+  Book copy;
+  journal.read_into(copy);
+  EXPECT_EQ(retold(copy), retold(book));
+  EXPECT_THAT(list_folder(folder), testing::ElementsAre("book"));
 }
 
 TEST_F(JournalFile, LosesOnlyTheRecordThatIsDamaged) {

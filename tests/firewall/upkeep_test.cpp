@@ -128,6 +128,13 @@ TEST_F(Upkeep, AFullBookForgetsTheOldestButNothingInUse) {
   learn({work, docs});
   auto open = flows(here, Transport::tcp, work.address);
   ASSERT_TRUE(firewall->learn(many("denied.example", 0, 2 * fact_window)));
+  const auto knows_docs = [&] {
+    return !firewall->describe(*Rule::parse(docs.address.v4).address()).names.empty();
+  };
+  EXPECT_TRUE(knows_docs());
+  while (ready(firewall->fd(), POLLIN, quiet)) EXPECT_EQ(firewall->pump([] { return std::nullopt; }).failure, "");
+  EXPECT_FALSE(knows_docs());
+  EXPECT_EQ(firewall->inspect().problem, "");
   EXPECT_EQ(reach(docs), "refused");
   EXPECT_EQ(reach(work), "open");
 }

@@ -5,6 +5,7 @@
 #include <poll.h>
 
 #include <algorithm>
+#include <span>
 
 #include "policyd/firewall/firewall.h"
 #include "policyd/system/clock.h"
@@ -46,12 +47,12 @@ std::shared_ptr<const Policy> allowing(std::string_view rule, Level level = Leve
 }
 
 // One address each, spread over ten sites.
-std::vector<Fact> make_facts() {
+std::vector<Fact> make_facts(uint32_t first, uint32_t count) {
   std::vector<Fact> facts;
-  facts.reserve(book_names);
-  for (uint32_t i = 0; i < book_names; ++i) {
+  facts.reserve(count);
+  for (uint32_t i = first; i < first + count; ++i) {
     facts.push_back({DomainName::parse(fmt::format("host{}.site{}.work.example", i, i % 10)),
-                     {Address(std::array{uint8_t{198}, uint8_t{18}, uint8_t(i >> 8), uint8_t(i)})}});
+                     {Address(std::array{uint8_t{10}, uint8_t(i >> 16), uint8_t(i >> 8), uint8_t(i)})}});
   }
   return facts;
 }
@@ -101,6 +102,30 @@ void measure_changes(const sandbox::Host& host, std::span<const Fact> facts) {
   fmt::print("{:35} {:7.2f} ms\n", "inspection", cpu_ms([&] { firewall.inspect(); }));
 }
 
+// Half a million new names, so that the book is trimmed and its journal rewritten several times. An answer waits
+// for its own commit, and for at most one step of the upkeep.
+void measure_upkeep() {
+  constexpr uint32_t names = 500'000;
+  constexpr uint32_t batch = 40;
+  Firewall firewall(fresh_options());
+  firewall.apply(allowing("work.example"), {});
+  std::vector<double> learning, steps;
+  for (uint32_t first = 0; first < names; first += batch) {
+    const std::vector<Fact> facts = make_facts(first, batch);
+    learning.push_back(cpu_ms([&] { firewall.learn(facts); }));
+    if (sandbox::ready(firewall.fd(), POLLIN, sandbox::Wait(0)))
+      steps.push_back(cpu_ms([&] { firewall.pump([] { return std::nullopt; }); }));
+  }
+  for (auto [label, times] :
+       {std::pair("a commit, on the way to 500,000", learning), std::pair("a step of upkeep", steps)}) {
+    std::ranges::sort(times, std::greater());
+    fmt::print("{:35} {:7.2f} ms; the longest of {}:", label, median(times), times.size());
+    for (const double time : std::span(times).first(std::min<size_t>(12, times.size())))
+      fmt::print(" {:.1f}", time);
+    fmt::print("\n");
+  }
+}
+
 // One thread is both ends, so that all the kernel's work is in its CPU time.
 double download_ms(const sandbox::Network& network, const Descriptor& listener, size_t piece) {
   const sandbox::SocketAddress address(server_address, 80);
@@ -145,15 +170,18 @@ void measure_bulk(const sandbox::Network& network, std::span<const Fact> facts) 
 }  // namespace
 }  // namespace antidrift
 
-int main() try {
+// With an argument, only that part: learning, changes, upkeep or bulk.
+int main(int argc, char** argv) try {
   using namespace antidrift;
   sandbox::isolate();
   const sandbox::Network network;
   const sandbox::Visit visit = network.workstation.enter();
-  const std::vector<Fact> facts = make_facts();
-  measure_learning(facts);
-  measure_changes(network.workstation, facts);
-  measure_bulk(network, facts);
+  const std::vector<Fact> facts = make_facts(0, book_names);
+  const auto wants = [&](std::string_view part) { return argc < 2 || argv[1] == part; };
+  if (wants("learning")) measure_learning(facts);
+  if (wants("changes")) measure_changes(network.workstation, facts);
+  if (wants("upkeep")) measure_upkeep();
+  if (wants("bulk")) measure_bulk(network, facts);
 } catch (const std::exception& error) {
   fmt::print(stderr, "firewall-bench: {}\n", error.what());
   return 1;
