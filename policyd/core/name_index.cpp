@@ -2,43 +2,46 @@
 
 #include <cstring>
 #include <span>
+#include <utility>
 
 #include "policyd/core/error.h"
 
-// The block is the number of slots, the slots, then the entries: two bytes of flags, a length, a name.
+// The block is the number of slots, the slots, then the entries: a length, two bytes of flags, a name. Zeros
+// between entries are padding.
 // A slot holds its entry's offset and, in the top bits, some of the hash, so that a miss seldom reads an entry.
 namespace antidrift {
 namespace {
 
 constexpr uint32_t offset_mask = (1U << 27) - 1;
 constexpr size_t entry_header = 3;
+constexpr size_t piece_size = size_t{1} << 20;
 
 uint32_t tag_of(size_t hash) {
   return static_cast<uint32_t>(uint64_t{hash} >> 32) & ~offset_mask;
 }
 
 NameView entry_name(const char* entry) {
-  return NameView({entry + entry_header, static_cast<uint8_t>(entry[2])});
+  return NameView({entry + entry_header, static_cast<uint8_t>(entry[0])});
 }
 
 uint16_t entry_flags(const char* entry) {
   uint16_t flags = 0;
-  std::memcpy(&flags, entry, sizeof flags);
+  std::memcpy(&flags, entry + 1, sizeof flags);
   return flags;
 }
 
 // The slot that holds the name, or the empty one where it belongs.
-size_t probe(std::span<const uint32_t> slots, const char* entries, NameView name, size_t hash) {
+size_t probe(std::span<const uint32_t> slots, const auto& entry_at, NameView name, size_t hash) {
   for (size_t at = hash;; ++at) {
     at &= slots.size() - 1;
     const uint32_t slot = slots[at];
     if (slot == 0) return at;
-    if ((slot & ~offset_mask) == tag_of(hash) && entry_name(entries + (slot & offset_mask)) == name) return at;
+    if ((slot & ~offset_mask) == tag_of(hash) && entry_name(entry_at(slot & offset_mask)) == name) return at;
   }
 }
 
 void visit_entries(std::string_view entries, const auto& visit) {
-  for (size_t offset = 1; offset < entries.size();) {
+  for (size_t offset = 0; (offset = entries.find_first_not_of('\0', offset)) != std::string_view::npos;) {
     const NameView name = entry_name(&entries[offset]);
     visit(name, offset);
     offset += entry_header + name.wire().size();
@@ -47,35 +50,59 @@ void visit_entries(std::string_view entries, const auto& visit) {
 
 }  // namespace
 
+char* NameIndex::Builder::entry_at(size_t offset) {
+  return &pieces_[offset / piece_size][offset % piece_size];
+}
+
+size_t NameIndex::Builder::append(NameView name) {
+  if (pieces_.back().size() + entry_header + name.wire().size() > piece_size) {
+    if (pieces_.size() * piece_size > offset_mask) invalid("the lists hold over 128 MB of names; use shorter ones");
+    pieces_.back().resize(piece_size);
+    pieces_.emplace_back().reserve(piece_size);
+  }
+  const size_t offset = (pieces_.size() - 1) * piece_size + pieces_.back().size();
+  pieces_.back().append({static_cast<char>(name.wire().size()), 0, 0}).append(name.wire());
+  ++count_;
+  return offset;
+}
+
 void NameIndex::Builder::add(NameView name, uint16_t flags) {
   const size_t hash = NameHash()(name);
-  uint32_t& slot = slots_[probe(slots_, entries_.data(), name, hash)];
-  if (slot == 0) {
-    if (entries_.size() > offset_mask) invalid("the lists hold over 128 MB of names; use shorter ones");
-    slot = tag_of(hash) | static_cast<uint32_t>(entries_.size());
-    entries_.append({0, 0, static_cast<char>(name.wire().size())}).append(name.wire());
-    ++count_;
-  }
-  char* entry = &entries_[slot & offset_mask];
+  uint32_t& slot = slots_[probe(
+      slots_, [&](size_t offset) { return entry_at(offset); }, name, hash)];
+  if (slot == 0) slot = tag_of(hash) | static_cast<uint32_t>(append(name));
+  char* entry = entry_at(slot & offset_mask);
   flags |= entry_flags(entry);
-  std::memcpy(entry, &flags, sizeof flags);
-  if (count_ * 2 > slots_.size()) grow();
+  std::memcpy(entry + 1, &flags, sizeof flags);
+  if (count_ * 3 > slots_.size() * 2) grow();
 }
 
 void NameIndex::Builder::grow() {
-  slots_.assign(slots_.size() * 2, 0);
-  visit_entries(entries_, [&](NameView name, size_t offset) {
-    const size_t hash = NameHash()(name);
-    slots_[probe(slots_, entries_.data(), name, hash)] = tag_of(hash) | static_cast<uint32_t>(offset);
-  });
+  const size_t size = slots_.size() * 2;
+  slots_ = std::vector<uint32_t>();
+  slots_.resize(size);
+  for (size_t start = 0; const std::string& piece : pieces_) {
+    visit_entries(piece, [&](NameView name, size_t offset) {
+      const size_t hash = NameHash()(name);
+      size_t at = hash & (size - 1);
+      while (slots_[at] != 0) at = (at + 1) & (size - 1);
+      slots_[at] = tag_of(hash) | static_cast<uint32_t>(start + offset);
+    });
+    start += piece_size;
+  }
+}
+
+void NameIndex::Builder::write(const std::function<void(std::string_view)>& take) && {
+  const auto count = static_cast<uint32_t>(slots_.size());
+  take({reinterpret_cast<const char*>(&count), sizeof count});
+  take({reinterpret_cast<const char*>(std::exchange(slots_, {}).data()), count * sizeof count});
+  for (std::string& piece : pieces_) take(std::exchange(piece, {}));
 }
 
 NameIndex NameIndex::Builder::build() && {
-  auto block = std::make_shared<std::vector<uint32_t>>(1 + slots_.size() + entries_.size() / 4 + 1);
-  block->front() = static_cast<uint32_t>(slots_.size());
-  std::memcpy(&(*block)[1], slots_.data(), slots_.size() * 4);
-  std::memcpy(&(*block)[1 + slots_.size()], entries_.data(), entries_.size());
-  return {{reinterpret_cast<const char*>(block->data()), (1 + slots_.size()) * 4 + entries_.size()}, block};
+  const auto block = std::make_shared<std::string>();  // too long to be kept inline, and so aligned
+  std::move(*this).write([&](std::string_view piece) { *block += piece; });
+  return {*block, block};
 }
 
 NameIndex::NameIndex(std::string_view bytes, std::shared_ptr<const void> owner)
@@ -86,7 +113,8 @@ NameIndex::NameIndex(std::string_view bytes, std::shared_ptr<const void> owner)
       entries_(reinterpret_cast<const char*>(slots_ + slot_count_)) {}
 
 uint16_t NameIndex::find(NameView name) const {
-  const uint32_t slot = slots_[probe({slots_, slot_count_}, entries_, name, NameHash()(name))];
+  const uint32_t slot = slots_[probe(
+      {slots_, slot_count_}, [&](size_t offset) { return entries_ + offset; }, name, NameHash()(name))];
   return slot == 0 ? 0 : entry_flags(entries_ + (slot & offset_mask));
 }
 

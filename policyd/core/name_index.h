@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -19,10 +20,16 @@ class NameIndex {
     void add(NameView name, uint16_t flags);  // joins the flags that the name has already
     NameIndex build() &&;
 
+    // Gives the block piece by piece, freeing each, so that a long list is never in memory twice.
+    void write(const std::function<void(std::string_view)>& take) &&;
+
    private:
+    char* entry_at(size_t offset);
+    size_t append(NameView name);
     void grow();
+
     std::vector<uint32_t> slots_ = std::vector<uint32_t>(64);
-    std::string entries_ = std::string(1, '\0');  // offset 0 marks an empty slot
+    std::vector<std::string> pieces_{std::string(1, '\0')};  // of the entries; offset 0 marks an empty slot
     size_t count_ = 0;
   };
 

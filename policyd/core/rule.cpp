@@ -95,6 +95,14 @@ BundleRule parse_bundle_name(std::string_view text) {
   return {std::move(name)};
 }
 
+// Nearly every line of a long list, which then skips the search for all that a person might have typed.
+bool is_plain_name(std::string_view text) {
+  const auto is_letter = [](char c) { return c >= 'a' && c <= 'z'; };
+  return !text.empty() && text.front() != '.' && is_letter(text.back()) && std::ranges::all_of(text, [&](char c) {
+    return is_letter(c) || (c >= '0' && c <= '9') || c == '.' || c == '-';
+  });
+}
+
 [[noreturn]] void too_broad(std::string_view text) {
   refuse("{} is too broad: it covers sites that have nothing to do with each other. Name one, like docs.rs",
          quote(text));
@@ -104,6 +112,7 @@ BundleRule parse_bundle_name(std::string_view text) {
 
 Rule parse_target(std::string_view text) {
   if (text.size() > max_rule_size) invalid("{} is too long for a site's name or address", quote(text));
+  if (is_plain_name(text)) return {NameRule{DomainName::parse(text)}};
   text = unwrap(trim(text));
   if (text.starts_with('@')) return {parse_bundle_name(text)};
   const bool exact = text.starts_with('=');

@@ -64,6 +64,10 @@ StandingRules StandingRules::Builder::build() && {
   return {std::move(names_).build(), std::move(addresses_)};
 }
 
+StandingRules StandingRules::Builder::build(NameIndex (*keep)(NameIndex::Builder&&)) && {
+  return {keep(std::move(names_)), std::move(addresses_)};
+}
+
 bool StandingRules::covers(List list, const Rule& rule) const {
   if (const auto* address = rule.address()) {
     return std::ranges::any_of(addresses_in(list), [&](const auto& listed) { return listed.covers(*address); });

@@ -40,6 +40,7 @@ struct StandingRules {
     Builder();                              // starts with the baseline's own names
     void add(List list, const Rule& rule);  // not a bundle
     StandingRules build() &&;
+    StandingRules build(NameIndex (*keep)(NameIndex::Builder&&)) &&;  // with the names wherever `keep` puts them
 
    private:
     NameIndex::Builder names_;

@@ -1,15 +1,18 @@
 #include "policyd/settings/list_file.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "policyd/core/error.h"
 #include "policyd/core/text.h"
+#include "policyd/system/file.h"
 
 namespace antidrift {
 namespace {
 
 // Each failure costs an exception, so a large file that is no list at all is refused early.
 constexpr size_t max_skipped_lines = 50'000;
+constexpr size_t max_list_line_size = size_t{1} << 20;
 
 constexpr bool is_gap(char c) {
   return c == ' ' || c == '\t';
@@ -64,12 +67,10 @@ std::string_view filtered_name(std::string_view line) {
   return name;
 }
 
-}  // namespace
-
-ListReport read_list(std::string_view text, const std::function<void(const Rule&)>& take) {
+// `number` is that of the last line read.
+void read_lines(std::string_view text, const std::function<void(const Rule&)>& take, ListReport& report,
+                size_t& number) {
   if (text.find('\0') != std::string_view::npos) invalid("it is not UTF-8 text; save it as UTF-8");
-  ListReport report;
-  size_t number = 0;
   const auto skip_on_error = [&](const auto& read) {
     try {
       read();
@@ -99,6 +100,31 @@ ListReport read_list(std::string_view text, const std::function<void(const Rule&
               report.first_skipped[0].number, report.first_skipped[0].reason);
     }
   });
+}
+
+}  // namespace
+
+ListReport read_list(std::string_view text, const std::function<void(const Rule&)>& take) {
+  ListReport report;
+  size_t number = 0;
+  read_lines(text, take, report, number);
+  return report;
+}
+
+ListReport read_list_file(const std::string& path, const std::function<void(const Rule&)>& take) {
+  ListReport report;
+  size_t number = 0;
+  std::string unread;
+  for_each_block(path, [&](std::string_view block) {
+    // A carriage return at the very end may be half of a line's ending.
+    const size_t end = block.substr(0, block.size() - (block.ends_with('\r') ? 1 : 0)).find_last_of("\r\n") + 1;
+    unread += block.substr(0, end);
+    if (end > 0) read_lines(std::exchange(unread, {}), take, report, number);
+    unread += block.substr(end);
+    if (unread.size() > max_list_line_size)
+      invalid("line {} is over a megabyte long, so this is no list", number + 1);
+  });
+  read_lines(unread, take, report, number);
   return report;
 }
 

@@ -25,4 +25,7 @@ struct ListReport {
 // Reads a list in hosts format, with one rule a line, or of `||name^` filters. Each gives the same rules.
 ListReport read_list(std::string_view text, const std::function<void(const Rule&)>& take);
 
+// The same, holding little of the file at a time.
+ListReport read_list_file(const std::string& path, const std::function<void(const Rule&)>& take);
+
 }  // namespace antidrift

@@ -1,11 +1,8 @@
 #include "policyd/settings/ruling.h"
 
-#include <malloc.h>
-
 #include "policyd/core/error.h"
 #include "policyd/settings/bundles.h"
 #include "policyd/settings/list_file.h"
-#include "policyd/system/file.h"
 #include "policyd/system/sealed_block.h"
 
 namespace antidrift {
@@ -28,14 +25,14 @@ CompiledRuling compile_ruling(const Settings& settings) {
                            .bundles = read_bundles(settings.folder() + "bundles"),
                            .required_monitors = settings.required_monitors}};
   StandingRules::Builder builder;
+  if (settings.portal_check) builder.add(List::connectivity, {NameRule{settings.portal_check->host, true}});
   const auto add_entry = [&](List list, const ListEntry& entry) {
     if (entry.rule) {
       for (const auto& rule : expand_bundles({&*entry.rule, 1}, compiled.ruling.bundles)) builder.add(list, rule);
       return;
     }
     const std::string path = entry.file.starts_with('/') ? entry.file : settings.folder() + entry.file;
-    note_skipped(compiled.warnings, path,
-                 read_list(read_file(path), [&](const Rule& rule) { builder.add(list, rule); }));
+    note_skipped(compiled.warnings, path, read_list_file(path, [&](const Rule& rule) { builder.add(list, rule); }));
   };
   for (const auto& [list, entries] :
        {std::pair(List::always_allow, &settings.always_allow), std::pair(List::never_allow, &settings.never_allow),
@@ -49,10 +46,7 @@ CompiledRuling compile_ruling(const Settings& settings) {
       }
     }
   }
-  StandingRules standing = StandingRules::Builder(std::move(builder)).build();
-  standing.names = map_index(file_of(standing.names));
-  malloc_trim(0);  // a long list leaves tens of megabytes of free heap behind
-  compiled.ruling.standing = std::make_shared<const StandingRules>(std::move(standing));
+  compiled.ruling.standing = std::make_shared<const StandingRules>(std::move(builder).build(seal_index));
   return compiled;
 }
 

@@ -66,6 +66,10 @@ Value read_textual(Node node) {
   }
 }
 
+std::optional<CheckPage> read_check_page(Node node) {
+  return trim(toml_string(node)).empty() ? std::nullopt : std::optional(CheckPage::parse(toml_string(node)));
+}
+
 struct Key {
   std::string_view name;  // section.key
   std::function<void(Node)> read;
@@ -90,6 +94,8 @@ std::vector<Key> keys_of(Settings& settings) {
       one("resolver.port", settings.resolver_port, read_port),
       one("resolver.user", settings.resolver_user, read_account),
       many("resolver.upstreams", settings.upstreams, read_textual<Upstream>),
+      one("network.portal_check", settings.portal_check, read_check_page),
+      one("network.portal_opening", settings.portal_opening, read_span),
       one("web.port", settings.web_port, read_port),
       many("policy.always_allow", settings.always_allow, read_list_entry),
       many("policy.never_allow", settings.never_allow, read_list_entry),

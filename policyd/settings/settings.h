@@ -9,6 +9,7 @@
 #include "policyd/core/open_hours.h"
 #include "policyd/core/snapshot.h"
 #include "policyd/core/upstream.h"
+#include "policyd/settings/check_page.h"
 
 namespace antidrift {
 
@@ -35,6 +36,9 @@ struct Settings {
   uint16_t resolver_port = 7453;
   std::string resolver_user = "antidrift-dns";
   std::vector<Upstream> upstreams;
+
+  std::optional<CheckPage> portal_check = CheckPage::parse("http://nmcheck.gnome.org/check_network_status.txt");
+  Duration portal_opening = 5min;
 
   uint16_t web_port = 7480;
 

@@ -14,27 +14,45 @@
 
 namespace antidrift {
 
-std::optional<std::string> read_file_if_present(const std::string& path, size_t limit) {
+namespace {
+
+bool read_if_present(const std::string& path, size_t limit, const std::function<void(std::string_view)>& take) {
   const std::string action = "read " + path;
   const int fd = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
-  if (fd < 0 && errno == ENOENT) return std::nullopt;
+  if (fd < 0 && errno == ENOENT) return false;
   const Descriptor file(checked(fd, action));
-  std::string content;
   std::array<char, 65536> block;
-  while (const ssize_t got = checked(::read(fd, block.data(), block.size()), action)) {
-    content.append(block.data(), static_cast<size_t>(got));
-    if (content.size() > limit) {
+  size_t size = 0;
+  while (const auto got = static_cast<size_t>(checked(::read(fd, block.data(), block.size()), action))) {
+    size += got;
+    if (size > limit) {
       errno = EFBIG;
       throw_errno(action + ", which is over " + std::to_string(limit) + " bytes");
     }
+    take({block.data(), got});
   }
+  return true;
+}
+
+}  // namespace
+
+void for_each_block(const std::string& path, const std::function<void(std::string_view)>& take, size_t limit) {
+  if (read_if_present(path, limit, take)) return;
+  errno = ENOENT;
+  throw_errno("read " + path);
+}
+
+std::optional<std::string> read_file_if_present(const std::string& path, size_t limit) {
+  std::string content;
+  if (!read_if_present(path, limit, [&](std::string_view block) { content += block; })) return std::nullopt;
   return content;
 }
 
 std::string read_file(const std::string& path, size_t limit) {
-  if (auto content = read_file_if_present(path, limit)) return std::move(*content);
-  errno = ENOENT;
-  throw_errno("read " + path);
+  std::string content;
+  for_each_block(
+      path, [&](std::string_view block) { content += block; }, limit);
+  return content;
 }
 
 void replace_file(const std::string& path, std::string_view content, mode_t mode) {

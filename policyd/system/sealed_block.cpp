@@ -1,6 +1,7 @@
 #include "policyd/system/sealed_block.h"
 
 #include <fcntl.h>
+#include <malloc.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 
@@ -15,13 +16,23 @@ struct BlockOwner {
   void operator()(const void* /*bytes*/) const {}
 };
 
+Descriptor sealed_after(const auto& fill) {
+  Descriptor file(checked(memfd_create("antidrift", MFD_CLOEXEC | MFD_ALLOW_SEALING), share_memory));
+  fill([&](std::string_view bytes) { write_all(file.get(), bytes, share_memory); });
+  checked(fcntl(file.get(), F_ADD_SEALS, F_SEAL_WRITE | F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL), share_memory);
+  return file;
+}
+
 }  // namespace
 
 Descriptor seal(std::string_view bytes) {
-  Descriptor file(checked(memfd_create("antidrift", MFD_CLOEXEC | MFD_ALLOW_SEALING), share_memory));
-  write_all(file.get(), bytes, share_memory);
-  checked(fcntl(file.get(), F_ADD_SEALS, F_SEAL_WRITE | F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL), share_memory);
-  return file;
+  return sealed_after([&](const auto& write) { write(bytes); });
+}
+
+NameIndex seal_index(NameIndex::Builder&& builder) {
+  Descriptor file = sealed_after([&](const auto& write) { std::move(builder).write(write); });
+  malloc_trim(0);  // a long list leaves megabytes of free heap behind
+  return map_index(std::move(file));
 }
 
 SealedBlock::SealedBlock(Descriptor file) : file_(std::move(file)) {

@@ -28,6 +28,7 @@ class SealedBlock {
 
 // An index in a sealed file: every process that is given the file shares the one copy.
 NameIndex map_index(Descriptor file);
+NameIndex seal_index(NameIndex::Builder&& builder);
 
 // The file that the index is in; a new one, unless it came from map_index().
 Descriptor file_of(const NameIndex& index);

@@ -1,1 +1,2 @@
 antidrift_test(settings_test antidrift_settings GTest::gtest_main)
+antidrift_subfolders()

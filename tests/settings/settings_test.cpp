@@ -3,6 +3,7 @@
 #include "policyd/settings/list_file.h"
 #include "policyd/settings/ruling.h"
 #include "policyd/settings/shipped.h"
+#include "policyd/system/file.h"
 #include "tests/core/refusal.h"
 #include "tests/core/temp_folder.h"
 
@@ -67,6 +68,25 @@ TEST(ListFile, EveryFormatGivesTheSameRules) {
     const auto [rules, report] = listed(text);
     EXPECT_THAT(rules, ElementsAre("a.example", "b.example", "c.example")) << text;
     EXPECT_EQ(report.skipped, 0) << text;
+  }
+}
+
+TEST(ListFile, ALongOneKeepsEveryRuleAndItsLineNumbersAcrossBlocks) {
+  constexpr size_t names = 60'000;
+  const auto name = [](size_t number) { return fmt::format("host{}.long-list.example", number); };
+  const TempFolder folder;
+  for (const char* ending : {"\r\n", "\r"}) {
+    std::string text;
+    for (size_t i = 0; i < names; ++i) text += name(i) + ending;
+    replace_file(folder.path() + "/list", text + "co.uk");
+    Settings settings;
+    settings.never_allow = {{.file = folder.path() + "/list"}};
+    const CompiledRuling compiled = compile_ruling(settings);
+    EXPECT_THAT(compiled.warnings, ElementsAre(HasSubstr("line 60001 ")));
+    size_t found = 0;
+    for (size_t i = 0; i <= names; ++i)
+      found += compiled.ruling.standing->names.find(DomainName::parse(name(i))) != 0 ? 1 : 0;
+    EXPECT_EQ(found, names);
   }
 }
 

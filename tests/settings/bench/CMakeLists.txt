@@ -1,0 +1,1 @@
+antidrift_program(lists-bench antidrift_settings)
