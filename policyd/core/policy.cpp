@@ -60,6 +60,7 @@ Policy::Policy(std::shared_ptr<const StandingRules> standing, PolicySnapshot sna
   using enum Grant::Kind;
   grants_.push_back({always_allow, 1, {}, false, standing_->addresses_in(List::always_allow)});
   grants_.push_back({connectivity, 2, {}, false, {}});
+  if (snapshot_.portal_until) add_grant({portal, 5, snapshot_.portal_until, true}, {}, {});
   // Nothing beyond the baseline is ever granted without an end.
   if (!snapshot_.deadline) return;
   const Deadline end = *snapshot_.deadline;
@@ -144,6 +145,8 @@ Ground Policy::ground_of(GrantMask grants) const {
       return Ground::reference;
     case Grant::Kind::commitment:
       return Ground::commitment;
+    case Grant::Kind::portal:
+      return Ground::open;
     case Grant::Kind::expansion:
       break;
   }

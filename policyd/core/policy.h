@@ -24,7 +24,7 @@ enum class Ground : uint8_t {
   reference,
   commitment,
   expansion,
-  open,  // `observe`, `warn` or `explore`
+  open,  // `observe`, `warn`, `explore` or a captive portal
   alias,
   break_glass,
 };
@@ -39,7 +39,7 @@ constexpr bool is_allowing(Ground ground) {
 
 // One permission with one end: in the kernel, a set of addresses behind a timed gate.
 struct Grant {
-  enum class Kind { always_allow, connectivity, references, commitment, expansion };
+  enum class Kind { always_allow, connectivity, references, commitment, expansion, portal };
 
   Kind kind;
   uint32_t id;                       // the same in every snapshot that has this grant

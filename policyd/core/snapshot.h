@@ -50,8 +50,9 @@ struct PolicySnapshot {
   std::optional<Deadline> deadline;    // expires_at on the boot clock: what this state allows ends then
   std::optional<Deadline> hold_until;  // outside a live commitment, old connections are held, not reset, until then
   std::vector<Expansion> expansions;
-  std::vector<Rule> unguarded;  // as an expansion's, for the commitment's own rules
-  bool open_hours = false;      // nothing is guarded
+  std::vector<Rule> unguarded;           // as an expansion's, for the commitment's own rules
+  std::optional<Deadline> portal_until;  // in any state, all that is not blocked by name is open until then
+  bool open_hours = false;               // nothing is guarded
 
   bool runs_commitment() const {
     return runtime_state == RuntimeState::active || runtime_state == RuntimeState::transition;

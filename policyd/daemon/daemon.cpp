@@ -37,7 +37,7 @@ Daemon::Daemon(Settings from_file, CompiledRuling compiled)
       // Nobody can come back from a pause while policyd is down, so one that ran over is not held against them.
       guardian(std::move(compiled.ruling), store, appliance, boot_id(), circumstances(true),
                running_glass(appliance.options), [this](const auto& events) { on_step(events); }),
-      logind_([this](bool sleeping) { on_sleep(sleeping); }) {
+      logind_(bus, [this](bool sleeping) { on_sleep(sleeping); }) {
   follow_break_glass();
 }
 
@@ -56,7 +56,8 @@ void Daemon::run() {
     publish_status();
   });
   server.watch(clocks_.fd(), [this] { catch_up(); });
-  server.watch(logind_.fd(), [this] { logind_.pump(); });
+  server.watch(bus.fd(), [this] { bus.pump(); });
+  surroundings.start();
   server.watch(appliance.firewall.fd(), [this] { on_firewall(); });
   server.watch(appliance.resolver.fd(), [this] { on_resolver(); });
   server.listen(settings.run_dir + "/" + socket_name,
@@ -138,6 +139,7 @@ Status Daemon::status() {
                                monitors.problems(guardian.state(), boot_time())}) {
     status.degraded.insert(status.degraded.end(), problems.begin(), problems.end());
   }
+  surroundings.add_to(status);
   status.warnings = warnings;
   return status;
 }
@@ -156,6 +158,7 @@ void Daemon::follow_break_glass() {
 
 void Daemon::on_step(const std::vector<Event>& events) {
   for (const auto& event : events) {
+    if (event.type == "policy_applied") surroundings.on_policy_change();
     if (event.type == "session_started") recent_blocks.clear();
     if (event.type == "session_started" || event.type == "session_recovered" || event.type == "override_ended" ||
         (event.type == "timebox_extended" && event.runtime_state == RuntimeState::review)) {
@@ -176,10 +179,8 @@ void Daemon::on_firewall() {
   });
   if (!news.failure.empty()) journal(news.failure);
   for (const auto& warning : news.warnings) journal(warning);
-  if (news.network_changed) {
-    appliance.resolver.set_guests(appliance.firewall.guest_networks());
-    appliance.resolver.drop_cache();  // another network's server may have the same address as the last one's
-  }
+  if (news.network_changed) appliance.resolver.set_guests(appliance.firewall.guest_networks());
+  surroundings.on_firewall(news);
   if (!news.connections.empty()) log_queries(news.connections, 0);
   if (news.tampering) {
     guardian.record("table_restored",
@@ -196,6 +197,7 @@ void Daemon::on_resolver() {
       journal("the resolver stopped: " + detail);
       guardian.record("resolver_failed", {{"detail", printable(detail)}}, current_time());
     } else {
+      if (kind == ResolverEvent::Kind::upstreams_changed) surroundings.on_upstreams_change();
       publish_status();
     }
   }

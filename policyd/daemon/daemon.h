@@ -14,6 +14,7 @@
 #include "policyd/daemon/pacing.h"
 #include "policyd/daemon/recent_blocks.h"
 #include "policyd/daemon/server.h"
+#include "policyd/daemon/surroundings.h"
 #include "policyd/protocol/status.h"
 #include "policyd/settings/ruling.h"
 #include "policyd/settings/shipped.h"
@@ -40,6 +41,7 @@ class Daemon {
   Reply execute(const Command& command);
   Status status();
   Templates templates() { return {store.database(), shipped_templates_}; }
+  void publish_status();
   void publish_planner();
 
   // Takes up what break-glass has recorded, which it does without asking policyd.
@@ -53,6 +55,8 @@ class Daemon {
   RecentBlocks recent_blocks;
   MonitorWatch monitors;
   Appliance appliance;
+  SystemBus bus;
+  Surroundings surroundings{*this};
   Guardian guardian;
   bool screen_locked = false;  // as a monitor last reported it
 
@@ -66,7 +70,6 @@ class Daemon {
   void on_resolver();
   void on_sleep(bool sleeping);
   void log_queries(const std::vector<QueryCount>& counts, uint64_t dropped);
-  void publish_status();
 
   const std::vector<Template> shipped_templates_ = shipped_templates();
   Alarm alarm_;

@@ -106,6 +106,18 @@ void Guardian::record(std::string_view type, Event::Details details, const Now& 
   take({state_, {event_in(state_, type, std::move(details), now)}}, now, OnFailure::carry_on);
 }
 
+void Guardian::set_portal(std::optional<Deadline> until, std::string_view type, Event::Details details,
+                          const Now& now) {
+  const auto before = std::exchange(portal_until_, until);
+  try {
+    take({state_, {event_in(state_, type, std::move(details), now)}}, now,
+         until ? OnFailure::refuse : OnFailure::carry_on);
+  } catch (const Error&) {
+    portal_until_ = before;
+    throw;
+  }
+}
+
 std::optional<Deadline> Guardian::next_deadline(Deadline now) const {
   const auto next = antidrift::next_deadline(state_);
   if (apply_problem_.empty() && log_problem_.empty()) return next;
@@ -129,7 +141,8 @@ void Guardian::take(Step step, const Now& now, OnFailure on_failure) {
 }
 
 void Guardian::put_in_force(Step& step, const Now& now, OnFailure on_failure) {
-  const PolicySnapshot wanted = snapshot_of(step.state, ruling_);
+  PolicySnapshot wanted = snapshot_of(step.state, ruling_);
+  wanted.portal_until = portal_until_;
   const auto opening = opening_of(step.state);
   if (wanted == in_force_ && opening == opening_) return;
   PolicySnapshot stamped = wanted;

@@ -40,6 +40,9 @@ class Guardian {
   // Logs something that changes no state.
   void record(std::string_view type, Event::Details details, const Now& now);
 
+  // Opens or closes the network for a captive portal, and logs that. An opening that cannot be logged is refused.
+  void set_portal(std::optional<Deadline> until, std::string_view type, Event::Details details, const Now& now);
+
   std::vector<std::string> problems() const;
 
  private:
@@ -60,6 +63,7 @@ class Guardian {
   PolicySnapshot snapshot_;
   std::optional<PolicySnapshot> in_force_;  // without its stamps; nothing if it has to be applied again
   std::optional<Opening> opening_;
+  std::optional<Deadline> portal_until_;
   std::shared_ptr<const Policy> policy_;
   std::vector<Event> unlogged_;
   std::string apply_problem_;

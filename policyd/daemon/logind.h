@@ -2,16 +2,10 @@
 
 #include <sys/types.h>
 
-#include <functional>
-#include <memory>
-#include <optional>
 #include <span>
-#include <string>
 #include <vector>
 
-#include "policyd/system/descriptor.h"
-
-struct sd_bus;
+#include "policyd/daemon/system_bus.h"
 
 namespace antidrift {
 
@@ -20,10 +14,7 @@ namespace antidrift {
 class Logind {
  public:
   // `on_sleep` is told true before the machine sleeps and false once it has woken.
-  explicit Logind(std::function<void(bool)> on_sleep);
-
-  int fd() const { return ready_.get(); }
-  void pump();
+  Logind(SystemBus& bus, std::function<void(bool)> on_sleep);
 
   // Whether one of these accounts has a session with its screen locked. With none given, any account's.
   bool screen_locked(std::span<const uid_t> users);
@@ -32,14 +23,12 @@ class Logind {
   bool may_have_desktop(std::span<const uid_t> users);
 
  private:
-  void connect();
-  // Their object paths; nothing if logind cannot be asked.
-  std::optional<std::vector<std::string>> sessions_of(std::span<const uid_t> users);
-  bool has_flag(const std::string& session, const char* property);
+  struct Login;
 
-  std::function<void(bool)> on_sleep_;
-  Descriptor ready_;  // an epoll descriptor, which stays the same when the bus goes away
-  std::unique_ptr<sd_bus, sd_bus* (*)(sd_bus*)> bus_;
+  // Nothing if logind cannot be asked.
+  std::optional<std::vector<Login>> logins_of(std::span<const uid_t> users);
+
+  SystemBus& bus_;
 };
 
 }  // namespace antidrift

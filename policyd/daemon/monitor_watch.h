@@ -30,13 +30,14 @@ class MonitorWatch {
   // Refuses a commitment that would lack evidence that is required.
   void check_can_start(Deadline now) const;
 
+  bool agent_is_there(Deadline now) const { return heard_at_ && now < *heard_at_ + grace_; }
+
   // What evidence is missing, in sentences.
   std::vector<std::string> problems(const State& state, Deadline now) const;
 
  private:
   bool needs(Monitor monitor) const;
   bool is_watching(const State& state) const;
-  bool agent_is_there(Deadline now) const { return heard_at_ && now < *heard_at_ + grace_; }
   Deadline missed_at() const;
   std::string activitywatch_error(Deadline now) const;
 

@@ -47,6 +47,7 @@ void fields(auto& f, PolicySnapshot& snapshot) {
   f("hold_until_ms", snapshot.hold_until);
   f("expansions", snapshot.expansions);
   f("unguarded", snapshot.unguarded);
+  f("portal_until_ms", snapshot.portal_until);
   f("open_hours", snapshot.open_hours);
 }
 

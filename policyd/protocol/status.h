@@ -51,6 +51,16 @@ struct GlassStatus {
   }
 };
 
+struct PortalStatus {
+  std::string page;  // where to sign in
+  std::optional<Countdown> opening;
+
+  friend void fields(auto& f, PortalStatus& portal) {
+    f("page", portal.page);
+    f("opening", portal.opening);
+  }
+};
+
 struct SessionStatus {
   SessionRecord record;
   std::optional<Countdown> timebox;  // while it runs
@@ -105,6 +115,7 @@ struct Status {
   std::optional<WaitStatus> wait;
   std::optional<std::string> granted_wait;
   std::optional<GlassStatus> glass;
+  std::optional<PortalStatus> portal;  // while a captive portal is detected
   bool review_pending = false;
   std::optional<Commitment> recoverable;
   std::optional<Commitment> last;
@@ -128,6 +139,7 @@ struct Status {
     f("wait", status.wait);
     f("granted_wait", status.granted_wait);
     f("override", status.glass);
+    f("portal", status.portal);
     f("review_pending", status.review_pending);
     f("recoverable", status.recoverable);
     f("last", status.last);

@@ -135,7 +135,12 @@ class ResolverProcess::Supervisor {
   UpstreamPlan wanted_plan() {
     UpstreamPlan plan = system_.read();
     if (!options_.upstreams.empty()) plan.routes = {{DomainName(), options_.upstreams}};
-    return given_plan_.value_or(plan);
+    if (!given_plan_) return plan;
+    UpstreamPlan given = *given_plan_;
+    if (std::ranges::count(given.routes, DomainName(), &UpstreamRoute::suffix) > 0) return given;
+    given.routes.insert(given.routes.end(), plan.routes.begin(), plan.routes.end());
+    given.search.insert(given.search.end(), plan.search.begin(), plan.search.end());
+    return given;
   }
 
   void update_plan() {

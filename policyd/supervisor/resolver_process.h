@@ -75,7 +75,7 @@ class ResolverProcess {
   void set_guests(std::vector<Network> guests);
 
   // Takes the place of the configured and the system's servers, until it is called with nothing.
-  // Any change of servers empties the cache.
+  // They still serve the root if the plan has no route for it. Any change of servers empties the cache.
   void set_upstreams(std::optional<UpstreamPlan> plan);
   void drop_cache();
 

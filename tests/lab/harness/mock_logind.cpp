@@ -62,16 +62,12 @@ void MockLogind::set_login(Login login) {
 }
 
 void MockLogind::answer(sd_bus_message* call) const {
-  const char* property = "";
   if (sd_bus_message_is_method_call(call, nullptr, "ListSessions") > 0) {
     sd_bus_reply_method_return(call, "a(susso)", 1, "c1", login_.uid, "someone", "seat0",
                                "/org/freedesktop/login1/session/c1");
-  } else if (sd_bus_message_is_method_call(call, nullptr, "Get") > 0 &&
-             sd_bus_message_read(call, "ss", nullptr, &property) > 0) {
-    const std::string_view asked = property;
-    asked == "Type"
-        ? sd_bus_reply_method_return(call, "v", "s", login_.type.c_str())
-        : sd_bus_reply_method_return(call, "v", "b", static_cast<int>(asked == "Active" && login_.active));
+  } else if (sd_bus_message_is_method_call(call, nullptr, "GetAll") > 0) {
+    sd_bus_reply_method_return(call, "a{sv}", 2, "Type", "s", login_.type.c_str(), "Active", "b",
+                               static_cast<int>(login_.active));
   }
 }
 
