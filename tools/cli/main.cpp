@@ -15,6 +15,7 @@ int main(int argc, char** argv) {
     add_break_glass_verbs(root);
     add_ledger_verbs(root);
     add_audit_verbs(root);
+    add_network_verbs(root);
     add_try_verbs(root);
     root.examples(R"(A working session:
   antidrift start "Fix the parser" --for 45m --allow github.com

@@ -17,6 +17,7 @@ void add_log_verbs(Verb& root);
 void add_break_glass_verbs(Verb& root);
 void add_ledger_verbs(Verb& root);
 void add_audit_verbs(Verb& root);
+void add_network_verbs(Verb& root);
 void add_try_verbs(Verb& root);
 
 }  // namespace antidrift::cli

@@ -1,0 +1,1 @@
+antidrift_library(antidrift_doctor antidrift_protocol antidrift_sandbox)

@@ -1,0 +1,67 @@
+#include "tools/doctor/probes.h"
+
+#include <netdb.h>
+#include <poll.h>
+
+#include <array>
+#include <memory>
+
+#include "tools/sandbox/socket.h"
+
+namespace antidrift::doctor {
+namespace {
+
+using namespace std::string_view_literals;
+
+constexpr uint16_t discard_port = 9;
+constexpr sandbox::Wait longest_look_up{6000};
+constexpr sandbox::Wait longest_refusal{1000};
+
+Descriptor connected(int type, uint16_t port) {
+  const sandbox::SocketAddress address(nowhere, port);
+  Descriptor socket(checked(::socket(AF_INET, type | SOCK_NONBLOCK | SOCK_CLOEXEC, 0), "open a socket"));
+  const bool begun = ::connect(socket.get(), address.get(), address.size) == 0 || errno == EINPROGRESS;
+  return begun ? std::move(socket) : Descriptor();
+}
+
+}  // namespace
+
+bool has_route() {
+  return static_cast<bool>(connected(SOCK_DGRAM, discard_port));
+}
+
+DnsReply ask_port_53(const DomainName& name) {
+  constexpr std::string_view recursive_query_head = "AD\1\0\0\1\0\0\0\0\0\0"sv;
+  constexpr std::string_view for_an_address = "\0\1\0\1"sv;
+  constexpr uint8_t no_such_name = 3;
+  const std::string query = std::string(recursive_query_head).append(name.view().wire()).append(for_an_address);
+  const Descriptor socket = connected(SOCK_DGRAM, 53);
+  std::array<uint8_t, recursive_query_head.size()> head{};
+  if (::send(socket.get(), query.data(), query.size(), 0) < 0 ||
+      !sandbox::ready(socket.get(), POLLIN, longest_look_up) ||
+      ::recv(socket.get(), head.data(), head.size(), 0) < std::ssize(head)) {
+    return DnsReply::none;
+  }
+  const int code = head[3] & 0xf;
+  if (code != 0 && code != no_such_name) return DnsReply::failure;
+  return head[7] > 0 ? DnsReply::addresses : DnsReply::nothing_there;
+}
+
+std::optional<std::string> system_look_up_failure(const DomainName& name) {
+  addrinfo* found = nullptr;
+  const int error = ::getaddrinfo((name.text() + ".").c_str(), nullptr, nullptr, &found);
+  const std::unique_ptr<addrinfo, decltype(&freeaddrinfo)> owner(found, freeaddrinfo);
+  if (error == 0 || error == EAI_NONAME || error == EAI_NODATA) return std::nullopt;
+  return ::gai_strerror(error);
+}
+
+// A reset could come from anywhere, but only the local kernel fails a datagram as it is sent.
+bool is_refused() {
+  const Descriptor datagrams = connected(SOCK_DGRAM, discard_port);
+  if (::send(datagrams.get(), "?", 1, 0) >= 0 || errno != EPERM) return false;
+  const Descriptor stream = connected(SOCK_STREAM, discard_port);
+  return !stream ||
+         (sandbox::ready(stream.get(), POLLOUT, longest_refusal) && ::send(stream.get(), "", 0, MSG_NOSIGNAL) < 0);
+}
+
+}  // namespace antidrift::doctor
