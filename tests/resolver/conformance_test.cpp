@@ -6,6 +6,7 @@
 #include "policyd/core/text.h"
 #include "policyd/system/file.h"
 #include "resolver/tcp_listener.h"
+#include "tests/lab/harness/signed_zones.h"
 #include "tests/resolver/rig.h"
 
 namespace antidrift::lab {
@@ -138,29 +139,13 @@ TEST_F(LongConformance, AnIdleConnectionIsClosed) {
 
 // Three signed zones, each delegated from the one above.
 TEST_F(Conformance, AValidatingClientFindsTheKeysAboveAnAllowedName) {
-  const std::string script = R"sh(set -e; cd "$0"
-    sign() {
-      key=$(ldns-keygen -k -a ED25519 "$1")
-      printf '%s 300 SOA ns.lab. a.lab. 1 3600 600 86400 60\n%s 300 NS ns.lab.\n%s\n' "$1" "$1" "$3" > "$2"
-      ldns-signzone -o "$1" "$2" "$key"
-      printf 'zone:\n name: "%s"\n zonefile: "%s"\n' "$1" "$0/$2.signed" >> zones
-    }
-    sign work.example. work "api.work.example. 300 A 198.51.100.11"
-    sign example. example "$(echo work.example. 300 NS ns.lab.; cat "$key.ds")"
-    sign . root "$(echo example. 300 NS ns.lab.; cat "$key.ds")"
-    awk '{ print "trust-anchors { . static-ds", $4, $5, $6, "\"" $7 "\"; };" }' "$key.ds" > anchor
-    printf 'server:\n ip-address: 192.0.2.53\n ip-freebind: yes\n username: ""\n database: ""\n pidfile: ""
- xfrdfile: ""\n zonelistfile: ""\n xfrdir: "%s"\n xfrd-tcp-max: 1\nremote-control:\n control-enable: no\n' "$0" |
-      cat - zones > nsd.conf)sh";
-  internet.must({"sh", "-c", script, root});
-  const Process upstream = internet.start({"nsd", "-d", "-c", root + "/nsd.conf"});
-  ASSERT_TRUE(eventually([&] { return upstream.errors().find("nsd started") != std::string::npos; }));
+  const SignedZones zones(internet, upstream_address.v4);
   start({upstream_address.v4}, allowing({"api.work.example"}));
 
   EXPECT_THAT(ask({"api.work.example"}).text, Not(HasSubstr("RRSIG")));
   EXPECT_THAT(ask({"api.work.example", "+dnssec"}).text, HasSubstr("RRSIG"));
   const auto validate = [&](const char* name) {
-    return workstation.run({"delv", "@127.0.0.1", "-a", root + "/anchor", name}).output;
+    return workstation.run({"delv", "@127.0.0.1", "-a", zones.anchor(), name}).output;
   };
   EXPECT_THAT(validate("api.work.example"),
               testing::AllOf(HasSubstr("; fully validated"), HasSubstr("198.51.100.11")));

@@ -1,2 +1,3 @@
 add_subdirectory(harness)
 antidrift_system_test(system_tests)
+add_dependencies(system_tests antidrift antidrift-policyd antidrift-resolver)

@@ -1,0 +1,111 @@
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+
+#include <csignal>
+
+#include "tests/lab/harness/appliance_lab.h"
+#include "tests/system/harness/booted_system.h"
+
+namespace antidrift::lab {
+namespace {
+
+using testing::HasSubstr;
+
+constexpr const char* vpn_name_server = "192.0.2.54";
+constexpr const char* intranet_address = "198.51.100.77";
+
+// policyd starts as it does once installed: before the bus and systemd-resolved.
+constexpr const char* early_unit = R"([Unit]
+DefaultDependencies=no
+Before=dbus.socket systemd-resolved.service
+After=local-fs.target
+[Service]
+ExecStart=/opt/antidrift/antidrift-policyd
+ExecStartPost=/bin/sh -c 'until test -S /run/antidrift/policyd.sock; do sleep 0.05; done'
+)";
+
+// The parameter is how the C library reaches systemd-resolved.
+struct LongResolved : Lab, testing::TestWithParam<std::string> {
+  LongResolved() {
+    system.share(built_programs(), "/opt/antidrift");
+    system.write("/etc/nsswitch.conf", fmt::format("passwd: files\ngroup: files\nhosts: files {}\n",
+                                                   GetParam() == "nss" ? "resolve" : "dns"));
+    system.write("/etc/antidrift/antidrift.toml", "[daemon]\nusers = ['alice']\n[resolver]\nuser = '65053'\n");
+    system.write("/etc/systemd/system/early-policyd.service", early_unit);
+    system.write("/etc/systemd/system/sysinit.target.d/lab.conf", "[Unit]\nWants=early-policyd.service\n");
+    system.write("/etc/systemd/resolved.conf.d/lab.conf", "[Resolve]\nFallbackDNS=\nLLMNR=no\nMulticastDNS=no\n");
+    system.write("/etc/resolv.conf", "");
+    system.boot();
+    system.must(fmt::format("ln -sf /run/systemd/resolve/stub-resolv.conf /etc/resolv.conf; resolvectl dns eth0 {}",
+                            upstream_address.v4));
+    antidrift("start Work --for 45m --allow work.example --allow corp.example");
+    EXPECT_TRUE(eventually([&] { return address_of(work.name) == work.address.v4; }));
+  }
+  ~LongResolved() override {
+    if (HasFailure())
+      std::fputs(
+          system.run("journalctl -u early-policyd; resolvectl; /opt/antidrift/antidrift doctor").output.c_str(),
+          stderr);
+  }
+
+  std::string antidrift(const std::string& arguments) const {
+    return system.must("/opt/antidrift/antidrift " + arguments, "alice");
+  }
+  std::string address_of(const std::string& name) const {
+    const std::string found = system.run("getent ahostsv4 " + name, "alice").output;
+    return found.substr(0, found.find(' '));
+  }
+  bool comes_to_resolve(const std::string& name, const std::string& address) const {
+    return eventually([&] { return address_of(name) == address; });
+  }
+
+  NameServer vpn{internet, vpn_name_server, [](const NameQuestion& question) {
+                   if (question.type != "A") return NameReply();
+                   return NameReply{.answers = {fmt::format("{}. 300 A {}", question.name, intranet_address)}};
+                 }};
+  BootedSystem system{workstation};
+};
+
+INSTANTIATE_TEST_SUITE_P(Through, LongResolved, testing::Values("stub", "nss"),
+                         [](const auto& way) { return way.param; });
+
+TEST_P(LongResolved, FollowsEachChangeOfPolicyAtOnce) {
+  EXPECT_THAT(antidrift("status --json"), HasSubstr(R"("degraded":[])"));
+  EXPECT_THAT(antidrift("doctor"), HasSubstr("192.0.2.53 (from systemd-resolved)"));
+  for (int round = 0; round < 3; ++round) {
+    if (round == 2) system.must("systemctl restart dbus; systemctl restart systemd-resolved");
+    ASSERT_TRUE(comes_to_resolve(work.name, work.address.v4));
+    ASSERT_TRUE(eventually(
+        [&] { return system.run("/opt/antidrift/antidrift doctor | grep 'from systemd-resolved'").ok(); }));
+    EXPECT_EQ(address_of(docs.name), "");
+    antidrift("allow docs.example for 5m");
+    EXPECT_EQ(system.must("curl --silent docs.example", "alice"), "Welcome to docs.example\n");
+    antidrift("abandon --reason done");
+    EXPECT_EQ(address_of(docs.name), "");
+    antidrift("review --outcome abandoned");
+    antidrift("again");
+  }
+}
+
+TEST_P(LongResolved, KeepsAVpnsServerForItsSuffix) {
+  const Process tunnel = workstation.start({"socat", "-u", "TUN:10.8.0.2/24,tun-name=tun0,up", "/dev/null"});
+  ASSERT_TRUE(eventually([&] { return system.run(fmt::format("resolvectl dns tun0 {}", vpn_name_server)).ok(); }));
+  system.must("resolvectl domain tun0 '~corp.example'");
+  EXPECT_TRUE(comes_to_resolve("wiki.corp.example", intranet_address));
+  EXPECT_EQ(system.must("curl --silent wiki.corp.example", "alice"), "Welcome to wiki.corp.example\n");
+  EXPECT_EQ(address_of("www.work.example"), work.address.v4);
+
+  system.must("resolvectl domain tun0 '~.'");
+  EXPECT_TRUE(comes_to_resolve("www.work.example", intranet_address));
+  EXPECT_EQ(address_of(feed.name), "");
+  tunnel.signal(SIGTERM);
+  EXPECT_TRUE(comes_to_resolve("www.work.example", work.address.v4));
+
+  system.must("resolvectl dnsovertls eth0 yes");
+  EXPECT_TRUE(
+      eventually([&] { return system.run("/opt/antidrift/antidrift doctor | grep tls://192.0.2.53").ok(); }));
+  EXPECT_EQ(antidrift("status").find("DNSOverTLS=no") != std::string::npos, GetParam() == "nss");
+}
+
+}  // namespace
+}  // namespace antidrift::lab
