@@ -26,7 +26,8 @@ std::string_view why_proxy_is_reachable(const Daemon& daemon, const Rule& server
   constexpr std::string_view local = "is on the local network";
   constexpr std::string_view allowed = "is allowed";
   if (const auto* address = server.address()) {
-    const AddressFacts facts = daemon.appliance.firewall.describe(*address);
+    const AddressFacts facts =
+        daemon.appliance.firewall.describe({address->network, Transport::tcp, address->ports});
     return !facts.open || address->network.first().is_loopback() ? "" : facts.local ? local : allowed;
   }
   const NameView name = server.name()->name;

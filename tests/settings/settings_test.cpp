@@ -1,3 +1,4 @@
+#include "policyd/core/error.h"
 #include "policyd/core/policy.h"
 #include "policyd/settings/bundles.h"
 #include "policyd/settings/list_file.h"
