@@ -51,7 +51,14 @@ void place_on_x11(GtkWidget* window, GdkMonitor* monitor) {
 }  // namespace
 
 Cover::Cover(Card& card) : card_(card) {
-  on(gdk_screen_get_default(), "monitors-changed", [this] { spread(); });
+  // Not at once, because on Wayland the signal can come from within spread().
+  on(gdk_screen_get_default(), "monitors-changed", [this] {
+    const auto again = [](void* self) -> gboolean {
+      static_cast<Cover*>(self)->spread();
+      return G_SOURCE_REMOVE;
+    };
+    g_idle_add(again, this);
+  });
   const auto filter = [](GdkEvent* event, void* self) {
     if (!static_cast<Cover*>(self)->screens(*event)) gtk_main_do_event(event);
   };

@@ -132,6 +132,7 @@ TEST_P(OnEachWindowSystem, ThePromptCoversAMonitorPluggedInLater) {
   screen.press("alt+a");
   await("the expansion", [&] { return desk.status().session->expansion_count == 1; });
   EXPECT_EQ(desk.status().snapshot.expansions.at(0).reason, "Half typed");
+  EXPECT_THAT(desk.agent->errors(), testing::Not(HasSubstr("Gtk-")));
 }
 
 INSTANTIATE_TEST_SUITE_P(Agent, OnEachWindowSystem, testing::Values("openbox", "sway"),
