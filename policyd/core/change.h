@@ -47,6 +47,7 @@ void check_length(Duration length, Duration limit, std::string_view what, std::s
 void apply(Change& change, const command::Start& start);
 void apply(Change& change, const command::Again& again);
 void apply(Change& change, const command::Recover& recover);
+void apply(Change& change, const command::SetUp& set_up);
 void begin_session(Change& change, Commitment commitment);
 void begin_open_hours(Change& change);
 
@@ -76,6 +77,10 @@ void apply(Change& change, const command::ForceLock& lock);
 void apply(Change& change, const command::BreakGlass& glass);
 void apply(Change& change, const command::EndBreakGlass& end);
 void close_glass(Change& change, OverrideResult result);
+
+// overriding.cpp
+void apply(Change& change, const command::Override& step);
+void close_override(Change& change, OverrideAction action, OverrideResult result);
 
 // tightening.cpp
 void apply(Change& change, const command::ApplyPolicy& request);

@@ -143,6 +143,22 @@ struct BreakGlass {
 
 struct EndBreakGlass {};
 
+// One step of root's delayed way to any action but break-glass.
+struct Override {
+  enum class Move { request, complete, cancel };
+
+  Move move = Move::request;
+  OverrideAction action = OverrideAction::stop;
+  std::string reason;
+  std::string requester_user;
+  std::string subject;
+};
+
+// The commitment that an installation ends in.
+struct SetUp {
+  Length length{24h};
+};
+
 }  // namespace antidrift::command
 
 namespace antidrift {
@@ -152,6 +168,6 @@ using Command =
                  command::Explore, command::EndExpansion, command::CancelWait, command::Extend, command::Pause,
                  command::Resume, command::Switch, command::Finish, command::Abandon, command::OpenReview,
                  command::Review, command::ApplyPolicy, command::Violation, command::Pass, command::ForceLock,
-                 command::BreakGlass, command::EndBreakGlass>;
+                 command::BreakGlass, command::EndBreakGlass, command::Override, command::SetUp>;
 
 }  // namespace antidrift

@@ -6,7 +6,7 @@
 namespace antidrift {
 namespace {
 
-enum class Due { timebox, expansion, state, wait, glass };
+enum class Due { timebox, expansion, state, wait, glass, override_window };
 
 struct NextDue {
   Deadline when;
@@ -28,6 +28,7 @@ std::optional<NextDue> next_due(const State& state) {
   if (const auto& glass = state.glass) {
     consider(glass->result == OverrideResult::open ? glass->opening.until : glass->opening.from, Due::glass);
   }
+  for (const auto& request : state.overrides) consider(request.opening.until, Due::override_window);
   return next;
 }
 
@@ -75,6 +76,12 @@ void move_glass(Change& change) {
   change.emit("override_opened", details_of(glass));
 }
 
+void lapse_override(Change& change) {
+  const auto due =
+      std::ranges::min(change.state.overrides, {}, [](const auto& request) { return request.opening.until; });
+  close_override(change, due.requested_action, OverrideResult::lapsed);
+}
+
 }  // namespace
 
 std::optional<Deadline> next_deadline(const State& state) {
@@ -106,6 +113,9 @@ Step advance(const State& state, const Ruling& ruling, const Circumstances& circ
       case Due::glass:
         move_glass(change);
         break;
+      case Due::override_window:
+        lapse_override(change);
+        break;
     }
   }
   change.now = now;
@@ -119,6 +129,9 @@ Step after_reboot(const State& state, const Now& saved_at, const Ruling& ruling,
   change.now = saved_at;
   const std::string reason = "The machine was restarted.";
   if (state.glass) apply(change, command::EndBreakGlass{});
+  for (const auto& request : state.overrides)
+    close_override(change, request.requested_action, OverrideResult::lapsed);
+  change.state.watchdog_off = false;
   if (state.is_running() && state.session->commitment.is_open_hours()) {
     end_open_hours(change, Ending::interrupted, reason);
   } else if (state.is_running()) {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <array>
+#include <cstdint>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -40,6 +41,13 @@ template <class... Args>
 template <class... Args>
 [[noreturn]] void refuse(fmt::format_string<Args...> message, Args&&... args) {
   fail(Fault::refused, message, std::forward<Args>(args)...);
+}
+
+inline Error newer_format(std::string_view path, int64_t found, int64_t known) {
+  return {Fault::unknown_version,
+          fmt::format(
+              "{} has format {}, and this release reads up to {}. It is untouched; install the newer release again",
+              path, found, known)};
 }
 
 }  // namespace antidrift

@@ -13,6 +13,7 @@ Event::Details details_of(const OverrideRequest& request) {
                          {"earliest_allowed_at", format_timestamp(request.earliest_allowed_at)},
                          {"length_ms", (request.opening.until - request.opening.from).count()},
                          {"result", std::string(name_of(request.result))}};
+  if (!request.subject.empty()) details.emplace_back("subject", request.subject);
   if (request.completed_at) details.emplace_back("completed_at", format_timestamp(*request.completed_at));
   return details;
 }

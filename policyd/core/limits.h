@@ -24,6 +24,7 @@ constexpr auto enum_names(Between /*tag*/) {
 struct Limits {
   Duration admin_delay = 10min;
   Duration break_glass = 10min;
+  Duration override_window = 5min;  // for completing an override once its wait is over
   Duration agent_grace = 30s;
   Duration away_after = 5min;  // without a key or a move of the mouse, the person has left the desk
   Between between_commitments = Between::lead;

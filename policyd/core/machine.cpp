@@ -13,6 +13,7 @@ bool works_under_override(const Command& command) {
   return std::holds_alternative<command::EndBreakGlass>(command) ||
          std::holds_alternative<command::BreakGlass>(command) ||
          std::holds_alternative<command::Violation>(command) || std::holds_alternative<command::Pass>(command) ||
+         std::holds_alternative<command::Override>(command) ||
          std::holds_alternative<command::ForceLock>(command) ||
          std::holds_alternative<command::CancelWait>(command);
 }
@@ -30,10 +31,11 @@ Step decide(const State& state, const Command& command, const Ruling& ruling, co
 }
 
 PolicySnapshot snapshot_of(const State& state, const Ruling& ruling) {
-  PolicySnapshot snapshot{.runtime_state = state.runtime,
-                          .required_monitors = ruling.required_monitors,
-                          .generated_by_agent_version = ANTIDRIFT_VERSION,
-                          .deadline = state.deadline};
+  PolicySnapshot snapshot{
+      .runtime_state = state.runtime,
+      .required_monitors = state.watchdog_off ? std::vector<Monitor>() : ruling.required_monitors,
+      .generated_by_agent_version = ANTIDRIFT_VERSION,
+      .deadline = state.deadline};
   if (!state.is_running()) {
     snapshot.hold_until = state.deadline;
     return snapshot;

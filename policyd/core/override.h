@@ -9,17 +9,18 @@
 
 namespace antidrift {
 
-enum class OverrideAction { break_glass };
+enum class OverrideAction { break_glass, stop, configuration, watchdog, export_log, delete_log, uninstall };
 constexpr auto enum_names(OverrideAction /*tag*/) {
-  return std::to_array<std::string_view>({"break_glass"});
+  return std::to_array<std::string_view>(
+      {"break_glass", "stop", "configuration", "watchdog", "export_log", "delete_log", "uninstall"});
 }
 
-enum class OverrideResult { pending, open, completed, cancelled, refused };
+enum class OverrideResult { pending, open, completed, cancelled, refused, lapsed };
 constexpr auto enum_names(OverrideResult /*tag*/) {
-  return std::to_array<std::string_view>({"pending", "open", "completed", "cancelled", "refused"});
+  return std::to_array<std::string_view>({"pending", "open", "completed", "cancelled", "refused", "lapsed"});
 }
 
-// When break-glass lets everything through.
+// When break-glass lets everything through, or when another request may be completed.
 struct Opening {
   Deadline from;
   Deadline until;
@@ -38,6 +39,7 @@ struct OverrideRequest {
   std::optional<WallTime> completed_at;
   OverrideResult result = OverrideResult::pending;
   Opening opening;
+  std::string subject;  // the digest of the configuration that it is for
 
   bool operator==(const OverrideRequest&) const = default;
 };

@@ -122,6 +122,22 @@ void apply(Change& change, const command::Start& start) {
   start_or_wait(change, commitment_from(change, start));
 }
 
+void apply(Change& change, const command::SetUp& set_up) {
+  constexpr Duration longest = 24h;
+  if (change.state.set_up_id) refuse("there has been a set-up commitment already; there is only one");
+  if (set_up.length.value < 1s || set_up.length.value > longest)
+    invalid("set-up lasts from a second to {}", format_duration(longest));
+  const auto last = change.state.last;
+  start_or_wait(change, {.id = change.circumstances.new_id(),
+                         .created_at = change.now.wall,
+                         .next_action = "Set up AntiDrift",
+                         .success_condition = "What must always work is in always_allow: see `antidrift set-up`.",
+                         .timebox = set_up.length.value,
+                         .level = Level::observe});
+  change.state.last = last;
+  change.state.set_up_id = change.state.session->commitment.id;
+}
+
 void apply(Change& change, const command::Again& again) {
   const auto& earlier = again.commitment ? again.commitment : change.state.last;
   if (!earlier) refuse("there is no earlier commitment to repeat; begin one with `antidrift start`");

@@ -71,6 +71,9 @@ struct State {
   std::optional<Wait> wait;
   std::optional<std::string> granted_wait;  // the id of the last one that ran to its end
   std::optional<OverrideRequest> glass;
+  std::vector<OverrideRequest> overrides;  // the others that are waiting, one for each action
+  bool watchdog_off = false;               // until the next boot
+  std::optional<std::string> set_up_id;    // of the commitment that followed the installation
   int64_t guarded_day = 0;
   uint32_t guarded_uses = 0;                    // on that day
   std::optional<WallTime> declined_open_hours;  // the end of a window that the person finished early
@@ -80,6 +83,11 @@ struct State {
   }
   bool is_running() const { return session && !session->ending; }
   bool review_pending() const { return session && session->ending; }
+  // The wall clock bounds it too, or it could be set aside and taken up on a weak day.
+  bool is_setting_up(WallTime now) const {
+    return is_running() && session->commitment.id == set_up_id &&
+           now < session->commitment.created_at + session->commitment.timebox;
+  }
   const Session* recoverable() const {
     const auto& candidate = session ? session : parked;
     return candidate && candidate->is_recoverable() ? &*candidate : nullptr;

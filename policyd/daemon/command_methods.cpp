@@ -1,8 +1,6 @@
 #include "policyd/daemon/daemon.h"
 #include "policyd/daemon/methods.h"
-#include "policyd/firewall/break_glass.h"
 #include "policyd/protocol/commands.h"
-#include "policyd/system/account.h"
 
 namespace antidrift {
 namespace {
@@ -45,15 +43,6 @@ class SnapshotGate {
   Deadline last_;
 };
 
-Reply request_override(Daemon& daemon, const OverrideParams& params) {
-  const std::string user = checked_line(params.requester_user, "the requester");
-  daemon.follow_break_glass();
-  if (daemon.guardian.state().glass) return {daemon.status()};
-  const GlassOutcome outcome = break_glass(daemon.appliance.options, user.empty() ? account_name(0) : user,
-                                           required_line(params.reason, "the reason"));
-  return daemon.execute(command::BreakGlass{outcome.request});
-}
-
 }  // namespace
 
 void add_command_methods(Daemon& daemon) {
@@ -66,8 +55,6 @@ void add_command_methods(Daemon& daemon) {
   add_plain(plan, lock, recover, allow, explore, end_expansion, cancel_wait, extend, method::pause, resume,
             switch_task, finish, abandon, open_review, end_override);
   table.add_json(apply_policy.name, Access::changes, SnapshotGate(daemon));
-  table.add(method::request_override, Access::root,
-            [&](const OverrideParams& params) { return antidrift::request_override(daemon, params); });
 }
 
 }  // namespace antidrift

@@ -5,6 +5,8 @@
 #include "policyd/daemon/methods.h"
 #include "policyd/daemon/status_view.h"
 #include "policyd/protocol/client.h"
+#include "policyd/store/log_keeping.h"
+#include "policyd/store/witness.h"
 #include "policyd/system/account.h"
 #include "policyd/system/clock.h"
 #include "policyd/system/unique_id.h"
@@ -25,23 +27,31 @@ bool enters_active(const Command& command) {
          std::holds_alternative<command::ApplyPolicy>(command);
 }
 
+chain::Head last_witnessed(const std::string& state_dir) {
+  const auto heads = witnessed_heads(state_dir, 1);
+  return heads.empty() ? chain::Head() : heads.front();
+}
+
 }  // namespace
 
-Daemon::Daemon(Settings from_file, CompiledRuling compiled)
-    : settings(std::move(from_file)),
-      warnings(std::move(compiled.warnings)),
+Daemon::Daemon(const Configuration& configuration, ConfigurationGate& configuration_gate)
+    : gate(configuration_gate),
+      settings(configuration.settings),
+      warnings(configuration.compiled.warnings),
       dispatcher(uids_of(settings.users)),
-      store(settings.state_dir),
-      monitors(compiled.ruling.required_monitors, settings.limits.agent_grace, boot_time()),
+      store(settings.state_dir, last_witnessed(settings.state_dir)),
+      monitors(configuration.compiled.ruling.required_monitors, settings.limits.agent_grace, boot_time()),
       appliance(settings, [this](const auto& counts, uint64_t dropped) { log_queries(counts, dropped); }),
       // Nobody can come back from a pause while policyd is down, so one that ran over is not held against them.
-      guardian(std::move(compiled.ruling), store, appliance, boot_id(), circumstances(true),
+      guardian(configuration.compiled.ruling, store, appliance, boot_id(), circumstances(true),
                running_glass(appliance.options), [this](const auto& events) { on_step(events); }),
       logind_(bus, [this](bool sleeping) { on_sleep(sleeping); }) {
   follow_break_glass();
 }
 
-void Daemon::run() {
+bool Daemon::run() {
+  for (const auto& warning : warnings) journal(warning);
+  add_admin_methods(*this);
   add_command_methods(*this);
   add_starting_methods(*this);
   add_inquiry_methods(*this);
@@ -55,6 +65,7 @@ void Daemon::run() {
     set_alarm();
     publish_status();
   });
+  server.watch(service_manager_.fd(), [this] { service_manager_.report_alive(); });
   server.watch(clocks_.fd(), [this] { catch_up(); });
   server.watch(bus.fd(), [this] { bus.pump(); });
   surroundings.start();
@@ -65,9 +76,35 @@ void Daemon::run() {
                  [this](Peer& peer, std::string_view line) { return dispatcher.answer(peer, line); }});
   catch_up();
   journal(fmt::format("enforcing; the state is {}", name_of(guardian.state().effective())));
-  server.run();
+  follow_gate();
+  service_manager_.report_alive();
+  const bool again = server.run() && gate.status().applying;
   appliance.resolver.sync();
-  guardian.record("daemon_stopped", {}, catch_up().now);
+  guardian.record("daemon_stopped", {{"reloading", again}}, catch_up().now);
+  return again;
+}
+
+void Daemon::follow_gate() {
+  const Now now = catch_up().now;
+  for (auto& [type, details] : gate.take_news()) guardian.record(type, std::move(details), now);
+  if (gate.pending_digest() && guardian.state().is_setting_up(now.wall)) gate.approve();
+  if (gate.status().applying) server.stop();
+  news_.set(Deadline());
+}
+
+void Daemon::keep_event_log(const Now& now) {
+  try {
+    keep_log(store, {settings.event_retention, size_t{settings.max_event_megabytes} << 20},
+             guardian.state().effective(), now.wall);
+  } catch (const std::runtime_error& error) {
+    journal(error.what());
+  }
+  log_files_seen_ = store.events().files_opened();
+}
+
+void Daemon::delete_event_log() {
+  delete_log(store, guardian.state().effective(), current_time().wall);
+  guardian.forget_log_damage();
 }
 
 std::optional<OpenWindow> Daemon::open_window(const Now& now) const {
@@ -97,6 +134,8 @@ Circumstances Daemon::catch_up() {
   if (jumped != 0s) guardian.record("clock_jumped", {{"by_ms", jumped.count()}}, moment.now);
   if (sleeping_ || slept != 0s) monitors.restart_grace(moment.now.boot);
   watch_monitors(moment);
+  if (moment.now.boot >= next_prune_ || store.events().files_opened() != log_files_seen_)
+    keep_event_log(moment.now);
   if (moment.now.boot >= next_prune_) {
     next_prune_ = moment.now.boot + std::min<Duration>({1h, settings.query_retention, settings.window_retention});
     store.prune_windows(moment.now.wall - settings.window_retention);
@@ -107,6 +146,7 @@ Circumstances Daemon::catch_up() {
 }
 
 void Daemon::watch_monitors(const Circumstances& moment) {
+  if (guardian.state().watchdog_off) monitors.require_none();
   const auto logged_in = [this] { return logind_.may_have_desktop(dispatcher.users()); };
   if (const auto reason = monitors.reason_to_lock(guardian.state(), moment.now.boot, logged_in))
     guardian.execute(command::ForceLock{*reason}, moment);
@@ -135,12 +175,13 @@ Reply Daemon::execute(const Command& command) {
 Status Daemon::status() {
   const FirewallStatus kernel = appliance.firewall.inspect();
   Status status = status_of(guardian, kernel, current_time());
-  for (const auto& problems : {appliance.problems(kernel), guardian.problems(), store.problems(),
+  for (const auto& problems : {appliance.problems(kernel), guardian.problems(), store.problems(), gate.problems(),
                                monitors.problems(guardian.state(), boot_time())}) {
     status.degraded.insert(status.degraded.end(), problems.begin(), problems.end());
   }
   surroundings.add_to(status);
-  status.warnings = warnings;
+  status.warnings = gate.warnings();
+  status.warnings.insert(status.warnings.end(), warnings.begin(), warnings.end());
   return status;
 }
 
@@ -157,6 +198,7 @@ void Daemon::follow_break_glass() {
 }
 
 void Daemon::on_step(const std::vector<Event>& events) {
+  if (const auto head = store.events().head(); head.sequence > 0) tell_witness(settings.state_dir, head);
   for (const auto& event : events) {
     if (event.type == "policy_applied") surroundings.on_policy_change();
     if (event.type == "session_started") recent_blocks.clear();

@@ -7,6 +7,7 @@
 #include "policyd/daemon/alarm.h"
 #include "policyd/daemon/appliance.h"
 #include "policyd/daemon/clock_watch.h"
+#include "policyd/daemon/configuration_gate.h"
 #include "policyd/daemon/dispatcher.h"
 #include "policyd/daemon/guardian.h"
 #include "policyd/daemon/logind.h"
@@ -14,6 +15,7 @@
 #include "policyd/daemon/pacing.h"
 #include "policyd/daemon/recent_blocks.h"
 #include "policyd/daemon/server.h"
+#include "policyd/daemon/service_manager.h"
 #include "policyd/daemon/surroundings.h"
 #include "policyd/protocol/status.h"
 #include "policyd/settings/ruling.h"
@@ -30,10 +32,11 @@ class Daemon {
 
  public:
   // On return the saved state is in force.
-  Daemon(Settings from_file, CompiledRuling compiled);
+  Daemon(const Configuration& configuration, ConfigurationGate& configuration_gate);
 
-  // Serves the socket until it is told to stop. The table stays.
-  void run();
+  // Serves the socket until it is told to stop. The table stays. True if it is to be built afresh, around a
+  // new configuration.
+  bool run();
 
   // Brings the state up to the present, and describes that moment. Every request starts here.
   Circumstances catch_up();
@@ -47,6 +50,12 @@ class Daemon {
   // Takes up what break-glass has recorded, which it does without asking policyd.
   void follow_break_glass();
 
+  // Logs what the gate has found, and ends run() if another configuration is due.
+  void follow_gate();
+
+  void delete_event_log();
+
+  ConfigurationGate& gate;
   const Settings settings;
   const std::vector<std::string> warnings;
   Server server;
@@ -65,6 +74,7 @@ class Daemon {
   std::optional<OpenWindow> open_window(const Now& now) const;
   void set_alarm();
   void watch_monitors(const Circumstances& moment);
+  void keep_event_log(const Now& now);
   void on_step(const std::vector<Event>& events);
   void on_firewall();
   void on_resolver();
@@ -79,6 +89,8 @@ class Daemon {
   Deadline next_prune_;
   std::vector<std::string> monitor_problems_;  // as last published
   Pacing guarded_notices_{30min, 3, 1};
+  uint64_t log_files_seen_ = 0;
+  ServiceManager service_manager_;
 };
 
 }  // namespace antidrift

@@ -20,6 +20,7 @@ bool is_one_of(const Command& command) {
 // These go ahead on a full disk: they tighten, or they are the way out.
 bool needs_no_log(const Command& command) {
   using namespace command;
+  if (const auto* step = std::get_if<Override>(&command)) return step->move == Override::Move::cancel;
   return is_one_of<Lock, Finish, Abandon, EndExpansion, CancelWait, Violation, ForceLock, BreakGlass,
                    EndBreakGlass>(command);
 }
@@ -48,7 +49,7 @@ Guardian::Guardian(Ruling ruling, Store& store, Enforcer& enforcer, std::string 
       enforcer_(enforcer),
       boot_id_(std::move(boot_id)),
       listener_(std::move(listener)) {
-  const auto& [saved, torn, damaged] = store_.events().recovery();
+  const auto& [saved, torn, damaged, refusal] = store_.events().recovery();
   const Now& now = circumstances.now;
   Step step{saved ? saved->state : State{.since = now}};
   const bool rebooted = saved && saved->boot_id != boot_id_;
@@ -74,6 +75,11 @@ Guardian::Guardian(Ruling ruling, Store& store, Enforcer& enforcer, std::string 
   if (damaged) {
     step.events.push_back(event_in(step.state, "log_damaged", {}, now));
     lock("The end of the event log was changed or lost, so the state before the restart cannot be trusted.");
+  }
+  if (const std::string& problem = store_.format_problem(); !problem.empty()) {
+    const std::string reason = fmt::format("Stored data cannot be used: {}.", problem);
+    lock(reason);
+    step.state.reason = reason;
   }
   try {
     expand_bundles(snapshot_of(step.state, ruling_), ruling_.bundles);
@@ -198,6 +204,8 @@ void Guardian::write_down(const Step& step, const Now& now, OnFailure on_failure
     if (log_problem_.empty()) journal(error.what());
     log_problem_ = error.what();
     if (on_failure == OnFailure::refuse) {
+      if (const auto& refusal = store_.events().recovery().refusal; !refusal.empty())
+        throw Error(Fault::unknown_version, refusal);
       // Something to retry with, so that the problem clears when the disk does.
       if (unlogged_.empty())
         unlogged_.push_back(event_in(state_, "log_failed", {{"error", printable(error.what())}}, now));

@@ -44,6 +44,7 @@ class Guardian {
   void set_portal(std::optional<Deadline> until, std::string_view type, Event::Details details, const Now& now);
 
   std::vector<std::string> problems() const;
+  void forget_log_damage() { log_damaged_ = false; }
 
  private:
   // What a failure does to a step. One that time or a fault forces, or that only tightens, stands all the same.

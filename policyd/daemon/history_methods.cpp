@@ -34,6 +34,11 @@ SessionDetail session_detail(Daemon& daemon, const SessionParams& params) {
           next_task_after(summary, database, today())};
 }
 
+int64_t events_kept(const EventLog& log) {
+  const auto files = log.files().extents();
+  return files.empty() ? 0 : static_cast<int64_t>(log.head().sequence + 1 - files.front().first_sequence);
+}
+
 Listing<Collected> collected(Daemon& daemon) {
   Database& database = daemon.store.database();
   const std::string folder = daemon.settings.state_dir;
@@ -59,8 +64,10 @@ Listing<Collected> collected(Daemon& daemon) {
        *database.first<int64_t>("SELECT (SELECT count(*) FROM projects) + (SELECT count(*) FROM tasks) + (SELECT "
                                 "count(*) FROM templates)"
                                 " + (SELECT count(*) FROM notes)")},
-      {"Event log", "Every change of state and policy, with the reasons you gave.", "Until you delete it",
-       daemon.store.events().files().folder(), static_cast<int64_t>(daemon.store.events().head().sequence)}};
+      {"Event log", "Every change of state and policy, with the reasons you gave.",
+       fmt::format("{} and at most a week more, within {} MB; root can delete it sooner",
+                   format_duration(daemon.settings.event_retention), daemon.settings.max_event_megabytes),
+       daemon.store.events().files().folder(), events_kept(daemon.store.events())}};
   const auto total = std::ssize(kinds);
   return {std::move(kinds), total};
 }

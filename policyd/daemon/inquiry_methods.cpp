@@ -3,6 +3,7 @@
 #include "policyd/daemon/methods.h"
 #include "policyd/protocol/log.h"
 #include "policyd/protocol/queries.h"
+#include "policyd/store/witness.h"
 
 namespace antidrift {
 namespace {
@@ -61,8 +62,10 @@ void add_inquiry_methods(Daemon& daemon) {
     daemon.catch_up();
     return daemon.store.events().files().latest(params.limit);
   });
-  table.add(method::verify_log, Access::reads,
-            [&](Nothing) { return daemon.store.events().files().verify(daemon.store.events().head()); });
+  table.add(method::verify_log, Access::reads, [&](Nothing) {
+    return daemon.store.events().files().verify(daemon.store.events().head(),
+                                                witnessed_heads(daemon.settings.state_dir));
+  });
 }
 
 }  // namespace antidrift

@@ -1,5 +1,3 @@
-#include <fcntl.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 
 #include <csignal>
@@ -13,25 +11,22 @@
 namespace antidrift {
 namespace {
 
-// policyd is the only writer of its state.
-Descriptor claim_state(const std::string& state_dir) {
-  make_folder(state_dir, 0700);
-  Descriptor folder(checked(::open(state_dir.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC), "open " + state_dir));
-  if (::flock(folder.get(), LOCK_EX | LOCK_NB) != 0)
-    refuse("another policyd is using {}; stop it first", state_dir);
-  return folder;
-}
-
 void run_daemon(const std::string& config) {
   std::signal(SIGPIPE, SIG_IGN);
-  Settings settings = read_settings(config);
-  CompiledRuling compiled = compile_ruling(settings);
-  for (const auto& warning : compiled.warnings) journal(warning);
   drop_capabilities();
-  make_folder(settings.run_dir, 0755);
-  const Descriptor claim = claim_state(settings.state_dir);
+  ConfigurationGate gate(config_path(config));
+  const std::string state_dir = gate.settings().state_dir;
+  make_folder(gate.settings().run_dir, 0755);
+  const auto claim = claim_state(state_dir);
+  if (!claim) refuse("another policyd is using {}; stop it first", state_dir);
+  ::chmod(state_dir.c_str(), 0700);
   ::umask(0077);
-  Daemon(std::move(settings), std::move(compiled)).run();
+  // Every part is built from the configuration, so a new one builds them all again. The table stays meanwhile.
+  for (bool again = true; again;) {
+    std::optional<Daemon> daemon;
+    gate.take_up([&](const Configuration& configuration) { daemon.emplace(configuration, gate); });
+    again = daemon->run();
+  }
 }
 
 }  // namespace

@@ -10,6 +10,9 @@ void add_starting_methods(Daemon& daemon);
 // The others that move the state machine.
 void add_command_methods(Daemon& daemon);
 
+// Root's: overrides, the configuration and set-up.
+void add_admin_methods(Daemon& daemon);
+
 // Status, subscriptions, the query log and the event log.
 void add_inquiry_methods(Daemon& daemon);
 

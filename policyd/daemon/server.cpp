@@ -122,10 +122,16 @@ class Server::Loop {
     }
   }
 
-  void run() {
-    signals_.async_wait([this](error_code /*error*/, int /*signal*/) { context_.stop(); });
+  bool run() {
+    signals_.async_wait([this](error_code /*error*/, int /*signal*/) {
+      signalled_ = true;
+      stop();
+    });
     context_.run();
+    return !signalled_;
   }
+
+  void stop() { context_.stop(); }
 
  private:
   struct Watch {
@@ -176,6 +182,7 @@ class Server::Loop {
   asio::io_context context_{1};
   asio::signal_set signals_{context_, SIGTERM, SIGINT};
   asio::local::stream_protocol::acceptor acceptor_{context_};
+  bool signalled_ = false;
   std::string path_;
   std::list<Watch> watches_;
   std::vector<std::weak_ptr<Connection>> connections_;
@@ -196,8 +203,12 @@ void Server::publish(std::string_view topic, const std::function<std::string()>&
   loop_->publish(topic, data);
 }
 
-void Server::run() {
-  loop_->run();
+bool Server::run() {
+  return loop_->run();
+}
+
+void Server::stop() {
+  loop_->stop();
 }
 
 }  // namespace antidrift

@@ -39,8 +39,11 @@ class Server {
   // Sends the topic's subscribers what `data` gives, which is asked for only if there are any.
   void publish(std::string_view topic, const std::function<std::string()>& data);
 
-  // Until SIGTERM or SIGINT.
-  void run();
+  // Until stop(), SIGTERM or SIGINT. False after a signal.
+  bool run();
+
+  // The answer that is being made still leaves.
+  void stop();
 
  private:
   class Loop;

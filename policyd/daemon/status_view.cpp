@@ -78,6 +78,9 @@ Status status_of(const Guardian& guardian, const FirewallStatus& kernel, const N
     status.wait = {wait->id, wait->why, what_waits(*wait), countdown_to(wait->until, now)};
   if (const auto& glass = state.glass)
     status.glass = {*glass, countdown_to(open ? glass->opening.until : glass->opening.from, now)};
+  for (const auto& request : state.overrides)
+    status.overrides.push_back({request, countdown_to(request.opening.from, now)});
+  status.setting_up = state.is_setting_up(now.wall);
   if (const Session* session = state.recoverable()) status.recoverable = session->commitment;
   return status;
 }

@@ -67,6 +67,16 @@ FirewallOptions accepted_options(const FirewallOptions& configured) {
   return saved_options(configured.state_dir).value_or(configured);
 }
 
+bool has_table() {
+  return read_table().has_value();
+}
+
+void lock_if_no_table(const FirewallOptions& configured) {
+  if (has_table()) return;
+  const FirewallOptions options = accepted_options(configured);
+  install_locked_table(options, backed_opening(read_override_requests(options, current_time())));
+}
+
 std::optional<Opening> glass_in_table() {
   const auto held = read_table();
   return held ? layout::glass_in(*held, boot_time()) : std::nullopt;

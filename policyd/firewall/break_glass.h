@@ -15,6 +15,11 @@ namespace antidrift {
 // The options that policyd last accepted, from the table or else from state_dir; failing both, `configured`.
 FirewallOptions accepted_options(const FirewallOptions& configured);
 
+bool has_table();
+
+// Puts in a Locked table if there is none, for a policyd that is not up yet or cannot start.
+void lock_if_no_table(const FirewallOptions& configured);
+
 // What the table's timers say: nothing if the glass is neither awaited nor open.
 std::optional<Opening> glass_in_table();
 

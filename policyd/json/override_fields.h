@@ -14,6 +14,7 @@ void fields(auto& f, OverrideRequest& request) {
   f("earliest_allowed_at", request.earliest_allowed_at);
   f("completed_at", request.completed_at);
   f("result", request.result);
+  f("subject", request.subject);
   f.required("opens_ms", request.opening.from);
   f.required("closes_ms", request.opening.until);
 }

@@ -84,6 +84,9 @@ void fields(auto& f, State& state) {
   f("wait", state.wait);
   f("granted_wait", state.granted_wait);
   f("glass", state.glass);
+  f("overrides", state.overrides);
+  f("watchdog_off", state.watchdog_off);
+  f("set_up_id", state.set_up_id);
   f("guarded_day", state.guarded_day);
   f("guarded_uses", state.guarded_uses);
   f("declined_open_hours", state.declined_open_hours);
@@ -92,6 +95,7 @@ void fields(auto& f, State& state) {
 void fields(auto& f, Limits& limits) {
   f("admin_delay_ms", limits.admin_delay);
   f("break_glass_ms", limits.break_glass);
+  f("override_window_ms", limits.override_window);
   f("agent_grace_ms", limits.agent_grace);
   f("away_after_ms", limits.away_after);
   f("between_commitments", limits.between_commitments);

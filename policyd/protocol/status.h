@@ -116,6 +116,8 @@ struct Status {
   std::optional<std::string> granted_wait;
   std::optional<GlassStatus> glass;
   std::optional<PortalStatus> portal;  // while a captive portal is detected
+  std::vector<GlassStatus> overrides;  // the other requests; `end` is that of the wait
+  bool setting_up = false;
   bool review_pending = false;
   std::optional<Commitment> recoverable;
   std::optional<Commitment> last;
@@ -140,6 +142,8 @@ struct Status {
     f("granted_wait", status.granted_wait);
     f("override", status.glass);
     f("portal", status.portal);
+    f("overrides", status.overrides);
+    f("setting_up", status.setting_up);
     f("review_pending", status.review_pending);
     f("recoverable", status.recoverable);
     f("last", status.last);

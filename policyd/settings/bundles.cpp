@@ -6,7 +6,6 @@
 #include "policyd/core/text.h"
 #include "policyd/settings/toml_file.h"
 #include "policyd/system/embedded.h"
-#include "policyd/system/file.h"
 
 namespace antidrift {
 
@@ -55,14 +54,14 @@ Bundle parse_bundle(std::string_view text, const std::string& path) {
   return bundle;
 }
 
-Bundles read_bundles(const std::string& folder) {
+Bundles read_bundles(const std::string& folder, const FileSource& files) {
   Bundles bundles;
   for (const auto& [name, content] : shipped_bundle_files())
     bundles[bundle_name(name)] = parse_bundle(content, std::string(name));
-  for (const auto& name : list_folder(folder)) {
+  for (const auto& name : files.list(folder)) {
     if (!name.ends_with(bundle_suffix) || name.starts_with('.')) continue;
     const std::string path = fmt::format("{}/{}", folder, name);
-    bundles[bundle_name(name)] = parse_bundle(read_file(path, size_t{1} << 20), path);
+    bundles[bundle_name(name)] = parse_bundle(files.read(path, size_t{1} << 20), path);
   }
   return bundles;
 }

@@ -20,9 +20,9 @@ void note_skipped(std::vector<std::string>& warnings, const std::string& path, c
 
 }  // namespace
 
-CompiledRuling compile_ruling(const Settings& settings) {
+CompiledRuling compile_ruling(const Settings& settings, const FileSource& files) {
   CompiledRuling compiled{{.limits = settings.limits,
-                           .bundles = read_bundles(settings.folder() + "bundles"),
+                           .bundles = read_bundles(settings.folder() + "bundles", files),
                            .required_monitors = settings.required_monitors}};
   StandingRules::Builder builder;
   if (settings.portal_check) builder.add(List::connectivity, {NameRule{settings.portal_check->host, true}});
@@ -32,7 +32,8 @@ CompiledRuling compile_ruling(const Settings& settings) {
       return;
     }
     const std::string path = entry.file.starts_with('/') ? entry.file : settings.folder() + entry.file;
-    note_skipped(compiled.warnings, path, read_list_file(path, [&](const Rule& rule) { builder.add(list, rule); }));
+    note_skipped(compiled.warnings, path,
+                 read_list(files.read(path, max_file_size), [&](const Rule& rule) { builder.add(list, rule); }));
   };
   for (const auto& [list, entries] :
        {std::pair(List::always_allow, &settings.always_allow), std::pair(List::never_allow, &settings.never_allow),

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "policyd/core/machine.h"
+#include "policyd/settings/file_source.h"
 #include "policyd/settings/settings.h"
 
 namespace antidrift {
@@ -14,6 +15,6 @@ struct CompiledRuling {
 };
 
 // Reads the bundles and list files that the settings name.
-CompiledRuling compile_ruling(const Settings& settings);
+CompiledRuling compile_ruling(const Settings& settings, const FileSource& files = {});
 
 }  // namespace antidrift

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <functional>
+#include <sstream>
 
 #include "policyd/core/duration.h"
 #include "policyd/core/enum_text.h"
@@ -48,6 +49,18 @@ Duration read_span(Node node) {
   const Duration length = read_wait(node);
   if (length < 1s) invalid("this must be at least a second");
   return length;
+}
+
+// A longer one applies at once, so a slip of the hand must not shut the way out for good.
+Duration read_admin_delay(Node node) {
+  const Duration length = read_wait(node);
+  if (length > 24h)
+    invalid("{} is over the limit of a day; it is also the wait for break-glass", quote(toml_string(node)));
+  return length;
+}
+
+uint32_t read_megabytes(Node node) {
+  return static_cast<uint32_t>(toml_integer(node, 1, 1'000'000));
 }
 
 ListEntry read_list_entry(Node node) {
@@ -105,7 +118,8 @@ std::vector<Key> keys_of(Settings& settings) {
       many("policy.required_monitors", settings.required_monitors, read_textual<Monitor>),
       many("policy.exempt_users", settings.exempt_users, read_account),
       many("policy.open_hours", settings.open_hours, read_textual<OpenHours>),
-      one("limits.admin_delay", limits.admin_delay, read_wait),
+      one("limits.admin_delay", limits.admin_delay, read_admin_delay),
+      one("limits.override_window", limits.override_window, read_span),
       one("limits.break_glass", limits.break_glass, read_span),
       one("limits.agent_grace", limits.agent_grace, read_span),
       one("limits.away_after", limits.away_after, read_span),
@@ -120,6 +134,8 @@ std::vector<Key> keys_of(Settings& settings) {
       one("limits.expansion_wait", limits.expansion_wait, read_wait),
       one("limits.guarded_wait", limits.guarded_wait, read_wait),
       one("limits.violations_to_lock", limits.violations_to_lock, read_count),
+      one("retention.events", settings.event_retention, read_span),
+      one("retention.events_megabytes", settings.max_event_megabytes, read_megabytes),
       one("retention.queries", settings.query_retention, read_span),
       one("retention.windows", settings.window_retention, read_span),
   };
@@ -157,17 +173,25 @@ Settings parse_settings(std::string_view text, std::string path) {
         throw PlacedError(key.source(), name, "unknown key; " + choices_for(keys, section.str(), key.str()));
       }
       at_node(value, name, known->read);
+      settings.written[name] = (std::ostringstream() << toml::node_view(value)).str();
     }
   }
   return settings;
 }
 
-Settings read_settings(const std::string& option) {
+std::string config_path(const std::string& option) {
   const char* variable = std::getenv("ANTIDRIFT_CONFIG");
-  const std::string chosen = !option.empty() ? option : variable != nullptr ? variable : "";
-  if (!chosen.empty()) return parse_settings(read_file(chosen, max_settings_size), chosen);
-  return parse_settings(read_file_if_present(default_config_path, max_settings_size).value_or(""),
-                        default_config_path);
+  return !option.empty() ? option : variable != nullptr && *variable != '\0' ? variable : default_config_path;
+}
+
+std::string read_settings_text(const std::string& path) {
+  if (path != default_config_path) return read_file(path, max_settings_size);
+  return read_file_if_present(path, max_settings_size).value_or("");
+}
+
+Settings read_settings(const std::string& option) {
+  const std::string path = config_path(option);
+  return parse_settings(read_settings_text(path), path);
 }
 
 }  // namespace antidrift

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -57,6 +58,11 @@ struct Settings {
   Duration query_retention = 24h * 14;
   Duration window_retention = 24h * 14;
 
+  Duration event_retention = 24h * 400;
+  uint32_t max_event_megabytes = 256;
+
+  std::map<std::string, std::string> written;  // each `section.key` that the file sets, with its value in TOML
+
   // Where a relative `file:` path and root's own bundles are found.
   std::string folder() const { return path.substr(0, path.rfind('/') + 1); }
 };
@@ -64,7 +70,11 @@ struct Settings {
 // An error names the file and the line.
 Settings parse_settings(std::string_view text, std::string path);
 
-// From `option`, else $ANTIDRIFT_CONFIG, else the default path. Only the last may be absent.
+// `option`, else $ANTIDRIFT_CONFIG, else the default path.
+std::string config_path(const std::string& option);
+
+// Only the file at the default path may be absent.
+std::string read_settings_text(const std::string& path);
 Settings read_settings(const std::string& option);
 
 }  // namespace antidrift

@@ -1,1 +1,1 @@
-antidrift_library(antidrift_store antidrift_protocol antidrift_chain PkgConfig::sqlite3)
+antidrift_library(antidrift_store antidrift_protocol antidrift_chain PkgConfig::sqlite3 PkgConfig::libsystemd)

@@ -37,20 +37,25 @@ Database::Database(std::string path, std::span<const std::string_view> migration
 void Database::migrate(std::span<const std::string_view> migrations) {
   const auto version = first<size_t>("PRAGMA user_version").value_or(0);
   if (version > migrations.size()) {
-    fail(Fault::unknown_version,
-         "{} has format {}, and this release reads up to {}. It is untouched; install the newer release again",
-         path_, version, migrations.size());
+    throw newer_format(path_, static_cast<int64_t>(version), std::ssize(migrations));
   }
   if (version == migrations.size()) return;
-  if (version > 0) {
+  const auto run_scripts = [&] {
+    for (const auto script : migrations.subspan(version)) run_script(std::string(script));
+    run_script(fmt::format("PRAGMA user_version = {}", migrations.size()));
+  };
+  if (version == 0) return transaction(Durability::on_disk, run_scripts);
+  try {
     const std::string backup = fmt::format("{}.format-{}", path_, version);
     ::unlink(backup.c_str());
     run("VACUUM INTO ?", {backup});
+    transaction(Durability::on_disk, run_scripts);
+  } catch (const Error& error) {
+    fail(Fault::unknown_version,
+         "the migration from format {} failed: {}. The file is unchanged; free some space and restart policyd, or "
+         "install the previous release again",
+         version, error.what());
   }
-  transaction(Durability::on_disk, [&] {
-    for (const auto script : migrations.subspan(version)) run_script(std::string(script));
-    run_script(fmt::format("PRAGMA user_version = {}", migrations.size()));
-  });
 }
 
 void Database::check(int code) const {

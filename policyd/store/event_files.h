@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -23,9 +24,21 @@ class EventFiles {
   LogRecords latest(uint32_t count) const;
 
   // `anchor` is the head as last seen elsewhere, against which a cut tail shows.
-  LogVerdict verify(const chain::Head& anchor) const;
+  // `witnessed` are more such heads, the newest first, against which a rewritten chain shows too.
+  LogVerdict verify(const chain::Head& anchor, std::span<const chain::Head> witnessed = {}) const;
+
+  struct Extent {
+    std::string path;
+    uint64_t first_sequence = 0;
+    WallTime begun;
+    size_t size = 0;
+  };
+  std::vector<Extent> extents() const;  // oldest first
 
  private:
+  uint64_t first_kept() const;
+  std::optional<uint64_t> first_disputed(std::span<const chain::Head> witnessed) const;
+
   std::string folder_;
 };
 

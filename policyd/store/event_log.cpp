@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+#include <system_error>
+
 #include "policyd/json/state_fields.h"
 #include "policyd/system/file.h"
 
@@ -43,6 +45,7 @@ std::string encode_event(const Event& event, const SavedState* saved) {
 EventLog::EventLog(const std::string& state_dir, const chain::Head& anchor) : files_(state_dir) {
   make_folder(files_.folder(), 0700);
   restore();
+  if (!recovery_.refusal.empty()) return;
   auto paths = files_.paths();
   // A crash can leave a new file without its checkpoint.
   for (; !paths.empty(); paths.pop_back()) {
@@ -75,9 +78,8 @@ void EventLog::restore() {
   if (latest.empty()) return;
   const json::Document record(latest);
   if (const auto version = record["schema_version"].as_integer(); version > event_schema_version) {
-    fail(Fault::unknown_version,
-         "{} has format {}, and this release reads up to {}. It is untouched; install the newer release again",
-         files_.folder(), version, event_schema_version);
+    recovery_.refusal = newer_format(files_.folder(), version, event_schema_version).what();
+    return;
   }
   recovery_.saved = json::from_value<SavedState>(record["saved"]);
 }
@@ -96,10 +98,13 @@ std::string EventLog::note(const Event& event) {
 }
 
 std::string EventLog::write(const std::vector<std::string>& objects, WallTime time) {
+  if (!file_) throw std::system_error(std::make_error_code(std::errc::operation_not_supported), recovery_.refusal);
   // A file that was deleted or replaced would swallow whatever is written to it.
-  if (file_->size() >= max_file_size || !file_->is_undisturbed()) {
+  if (closed_ || file_->size() >= file_limit_ || !file_->is_undisturbed()) {
     make_folder(files_.folder(), 0700);
     file_ = chain::File(files_.path_for(head().sequence + 1), head());
+    closed_ = false;
+    ++files_opened_;
   }
   if (file_->size() > 0) return file_->append(objects);
   std::vector<std::string> opening{encode_event({"checkpoint", {}, time, {}, saved_.state.effective()}, &saved_)};

@@ -1,9 +1,12 @@
 #include "policyd/store/store.h"
 
+#include <fcntl.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #include "policyd/store/history_writer.h"
 #include "policyd/store/schema.h"
+#include "policyd/system/file.h"
 
 namespace antidrift {
 namespace {
@@ -23,14 +26,29 @@ void attempt(std::string& problem, const std::function<void()>& work) {
 
 }  // namespace
 
-Store::Store(const std::string& state_dir) {
+Store::Store(const std::string& state_dir, const chain::Head& witnessed) {
   chain::Head anchor;
-  attempt(history_problem_,
-          [&] { anchor = history_cursor(database_.emplace(history_path(state_dir), history_migrations())); });
-  attempt(query_problem_, [&] { queries_.emplace(state_dir + "/queries.db"); });
-  attempt(window_problem_, [&] { windows_.emplace(state_dir + "/windows.db"); });
-  events_.emplace(state_dir, anchor);
+  open(history_problem_,
+       [&] { anchor = history_cursor(database_.emplace(history_path(state_dir), history_migrations())); });
+  open(query_problem_, [&] { queries_.emplace(state_dir + "/queries.db"); });
+  open(window_problem_, [&] { windows_.emplace(state_dir + "/windows.db"); });
+  events_.emplace(state_dir, witnessed.sequence > anchor.sequence ? witnessed : anchor);
+  if (const std::string& refusal = events_->recovery().refusal; !refusal.empty()) {
+    history_problem_ = format_problem_ = refusal;
+    database_.reset();
+  }
   if (database_) attempt(history_problem_, [&] { catch_up(); });
+}
+
+void Store::open(std::string& problem, const std::function<void()>& opening) {
+  attempt(problem, [&] {
+    try {
+      opening();
+    } catch (const Error& error) {
+      if (error.fault() == Fault::unknown_version) format_problem_ = error.what();
+      throw;
+    }
+  });
 }
 
 QueryLog& Store::queries() {
@@ -93,6 +111,13 @@ std::vector<std::string> Store::problems() const {
   if (!query_problem_.empty()) problems.push_back("Look-ups are not being logged: " + query_problem_);
   if (!window_problem_.empty()) problems.push_back("Time per app is not being kept: " + window_problem_);
   return problems;
+}
+
+std::optional<Descriptor> claim_state(const std::string& state_dir) {
+  make_folder(state_dir, 0700);
+  Descriptor folder(checked(::open(state_dir.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC), "open " + state_dir));
+  if (::flock(folder.get(), LOCK_EX | LOCK_NB) != 0) return std::nullopt;
+  return folder;
 }
 
 chain::Head read_anchor(const std::string& state_dir) {

@@ -9,6 +9,7 @@
 #include "policyd/store/event_log.h"
 #include "policyd/store/query_log.h"
 #include "policyd/store/window_log.h"
+#include "policyd/system/descriptor.h"
 
 namespace antidrift {
 
@@ -16,7 +17,8 @@ namespace antidrift {
 // and the methods that need it fail with the reason.
 class Store {
  public:
-  explicit Store(const std::string& state_dir);
+  // `witnessed` is the head of the event log as the journal last had it.
+  explicit Store(const std::string& state_dir, const chain::Head& witnessed = {});
 
   EventLog& events() { return *events_; }
   QueryLog& queries();
@@ -36,8 +38,12 @@ class Store {
 
   std::vector<std::string> problems() const;
 
+  // Of a file that is from a newer release, or whose migration failed; with what to do about it.
+  const std::string& format_problem() const { return format_problem_; }
+
  private:
   void catch_up();
+  void open(std::string& problem, const std::function<void()>& opening);
 
   std::optional<Database> database_;
   std::optional<QueryLog> queries_;
@@ -46,7 +52,11 @@ class Store {
   std::string history_problem_;
   std::string query_problem_;
   std::string window_problem_;
+  std::string format_problem_;
 };
+
+// Whoever holds this is the only writer of the state. Nothing if another process has it.
+std::optional<Descriptor> claim_state(const std::string& state_dir);
 
 // The head of the event log as history last saw it, for checking the log while policyd is not running.
 chain::Head read_anchor(const std::string& state_dir);

@@ -66,6 +66,7 @@ TEST(WithActivityWatch, MissingStoppedAndCorruptDataAreNamedAndRefuseAStartOnlyI
 
   desk.appliance.kill();
   desk.appliance.configure({{"policy.required_monitors", "[]"}});
+  sandbox::must({"rm", "-r", desk.appliance.state_folder() + "/accepted"});  // or the change would wait
   desk.appliance.start();
   desk.await_degraded("Connection refused");
   EXPECT_EQ(desk.call(method::recover).status.state, RuntimeState::active);

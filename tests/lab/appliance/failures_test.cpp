@@ -141,10 +141,9 @@ TEST_F(Failures, AnotherFirewallsTableIsLeftAlone) {
 TEST_F(Failures, ABrokenConfigurationIsNamedAndOpensNothing) {
   appliance.kill();
   replace_file(appliance.config_path(), "[limits]\nadmin_dealy = '1s'\n");
-  const Outcome outcome =
-      workstation.run({appliance.program("antidrift-policyd"), "--config", appliance.config_path()});
-  EXPECT_NE(outcome.code, 0);
-  EXPECT_THAT(outcome.errors, testing::AllOf(HasSubstr("admin_dealy"), testing::ContainsRegex("(line |:)2")));
+  appliance.start();
+  EXPECT_THAT(status()["degraded"].text(),
+              testing::AllOf(HasSubstr("admin_dealy"), testing::ContainsRegex("(line |:)2")));
   EXPECT_EQ(paths(feed), "refused");
 }
 

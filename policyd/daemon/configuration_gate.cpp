@@ -1,0 +1,169 @@
+#include "policyd/daemon/configuration_gate.h"
+
+#include <malloc.h>
+#include <sys/stat.h>
+
+#include "policyd/daemon/journal.h"
+#include "policyd/firewall/break_glass.h"
+#include "policyd/settings/firewall_options.h"
+#include "policyd/settings/loosenings.h"
+#include "policyd/system/account.h"
+
+namespace antidrift {
+namespace {
+
+std::string stamp_of(const std::string& path) {
+  struct stat file {};
+  ::stat(path.c_str(), &file);
+  return fmt::format("{} {} {}.{}", file.st_ino, file.st_size, file.st_mtim.tv_sec, file.st_mtim.tv_nsec);
+}
+
+// The file's own word on state_dir comes last, or an edit could make any run look like the first.
+std::optional<AcceptedCopy> find_copy(const std::string& path) {
+  std::vector<std::string> places{accepted_options({.state_dir = ""}).state_dir};
+  if (path == default_config_path) places.push_back(Settings().state_dir);
+  try {
+    places.push_back(read_settings(path).state_dir);
+  } catch (const std::runtime_error&) {
+    // It is reported when the file is examined.
+  }
+  for (const auto& place : places) {
+    if (!place.empty() && !list_folder(AcceptedCopy(place).folder()).empty()) return AcceptedCopy(place);
+  }
+  return std::nullopt;
+}
+
+// What would otherwise show only after the wait.
+void check_usable(const Settings& now, const Settings& next) {
+  if (now.state_dir != next.state_dir || now.run_dir != next.run_dir) {
+    invalid("{}: state_dir and run_dir cannot change; they are {} and {}", next.path, now.state_dir, now.run_dir);
+  }
+  firewall_options(next);
+  for (const auto& user : next.users) find_account(user);
+}
+
+}  // namespace
+
+ConfigurationGate::ConfigurationGate(std::string path) : path_(std::move(path)), why_no_copy_("first run") {
+  try {
+    const auto copy = find_copy(path_);
+    if (auto accepted = copy ? copy->read() : std::nullopt) {
+      in_force_ = std::move(*accepted);
+      why_no_copy_.clear();
+    }
+  } catch (const std::runtime_error& error) {
+    const auto* ours = dynamic_cast<const Error*>(&error);
+    if (ours != nullptr && ours->fault() == Fault::unknown_version) throw;
+    why_no_copy_ = fmt::format("the accepted copy cannot be used: {}", error.what());
+    journal(why_no_copy_);
+  }
+  if (why_no_copy_.empty()) {
+    examine();
+    return;
+  }
+  in_force_ = read_configuration(path_);
+  for (const auto& [file, content] : in_force_.files) stamps_[file] = stamp_of(file);
+}
+
+void ConfigurationGate::examine() {
+  stamps_ = {{path_, stamp_of(path_)}};
+  try {
+    consider(read_configuration(path_));
+  } catch (const std::runtime_error& error) {
+    reject(error.what());
+  }
+}
+
+void ConfigurationGate::consider(Configuration file) {
+  for (const auto& [path, content] : file.files) stamps_.emplace(path, stamp_of(path));
+  const bool changed = file.digest != in_force_.digest;
+  if (changed) check_usable(in_force_.settings, file.settings);
+  problem_.clear();
+  if (file.digest == pending_digest()) return;
+  loosenings_ = changed ? loosenings(in_force_, file) : std::vector<std::string>();
+  approved_ = loosenings_.empty();
+  next_ = changed ? std::optional(std::move(file)) : std::nullopt;
+  if (pending_digest())
+    news_.push_back({"configuration_pending", {{"digest", next_->digest}, {"loosens", loosenings_}}});
+}
+
+void ConfigurationGate::reject(const std::string& why) {
+  next_.reset();
+  loosenings_.clear();
+  if (std::exchange(problem_, printable(why)) == printable(why)) return;
+  journal("keeping the last good configuration: " + why);
+  news_.push_back({"configuration_rejected", {{"error", problem_}}});
+}
+
+std::optional<std::string> ConfigurationGate::pending_digest() const {
+  return next_ && !approved_ ? std::optional(next_->digest) : std::nullopt;
+}
+
+void ConfigurationGate::approve() {
+  approved_ = true;
+}
+
+void ConfigurationGate::take_up(const std::function<void(const Configuration&)>& start) {
+  if (next_ && approved_) {
+    try {
+      start(*next_);
+      in_force_ = *std::exchange(next_, std::nullopt);
+      keep_copy(loosenings_.empty() ? "it loosens nothing" : "approved");
+      return drop_texts();
+    } catch (const std::runtime_error& error) {
+      reject(error.what());
+    }
+  }
+  start(in_force_);
+  if (!why_no_copy_.empty()) keep_copy(printable(std::exchange(why_no_copy_, {})));
+  drop_texts();
+}
+
+void ConfigurationGate::drop_texts() {
+  in_force_.files.clear();
+  malloc_trim(0);  // a long list leaves tens of megabytes of free heap behind
+}
+
+void ConfigurationGate::keep_copy(std::string_view cause) {
+  news_.push_back(
+      {"configuration_accepted",
+       {{"digest", in_force_.digest}, {"cause", std::string(cause)}, {"loosens", std::exchange(loosenings_, {})}}});
+  copy_problem_.clear();
+  try {
+    AcceptedCopy(in_force_.settings.state_dir).replace(in_force_);
+  } catch (const std::system_error& error) {
+    copy_problem_ = error.what();
+  }
+}
+
+ConfigurationStatus ConfigurationGate::status() const {
+  return {path_, pending_digest() ? loosenings_ : std::vector<std::string>(), problem_, next_ && approved_};
+}
+
+std::vector<std::string> ConfigurationGate::problems() const {
+  std::vector<std::string> problems;
+  if (!problem_.empty()) {
+    problems.push_back(
+        fmt::format("The last good configuration is in force, because of this: {}. Mend it, then run "
+                    "`sudo antidrift reload`.",
+                    problem_));
+  }
+  if (!copy_problem_.empty()) {
+    problems.push_back(fmt::format(
+        "The configuration in force has no copy: {}. Free some space, then restart policyd.", copy_problem_));
+  }
+  return problems;
+}
+
+std::vector<std::string> ConfigurationGate::warnings() const {
+  for (const auto& [path, stamp] : stamps_) {
+    if (stamp_of(path) != stamp) return {path + " has changed. Run `sudo antidrift reload` to take it up."};
+  }
+  if (!pending_digest()) return {};
+  return {
+      fmt::format("A looser configuration is pending: {}. To apply it: `sudo antidrift override request "
+                  "configuration --reason \"...\"`.",
+                  join(loosenings_, "; "))};
+}
+
+}  // namespace antidrift

@@ -1,0 +1,64 @@
+#pragma once
+
+#include "policyd/protocol/commands.h"
+
+namespace antidrift {
+
+// How the configuration on disk stands to the one in force.
+struct ConfigurationStatus {
+  std::string path;
+  std::vector<std::string> pending;  // how the file loosens, if it is waiting for an override
+  std::string problem;               // why the file cannot be used
+  bool applying = false;             // policyd is about to drop its connections, and start over with the file
+  bool agent_heard = false;          // so that it could be required
+
+  friend void fields(auto& f, ConfigurationStatus& status) {
+    f("path", status.path);
+    f("pending", status.pending);
+    f("problem", status.problem);
+    f("applying", status.applying);
+    f("agent_heard", status.agent_heard);
+  }
+};
+
+struct SetUpParams {
+  Length length;
+
+  friend void fields(auto& f, SetUpParams& params) { f.required("length", params.length); }
+};
+
+// An entry for always_allow, drawn from what the set-up commitment saw.
+struct Proposal {
+  std::string rule;
+  std::string kind;  // what it looks like: mail, a VPN, backups
+  int64_t count = 0;
+
+  friend void fields(auto& f, Proposal& proposal) {
+    f("rule", proposal.rule);
+    f("kind", proposal.kind);
+    f("count", proposal.count);
+  }
+};
+
+struct Proposals {
+  std::vector<Proposal> items;
+  std::string path;  // of the configuration
+  std::string line;  // always_allow as it would then read
+
+  friend void fields(auto& f, Proposals& proposals) {
+    f("items", proposals.items);
+    f("path", proposals.path);
+    f("line", proposals.line);
+  }
+};
+
+namespace method {
+inline constexpr Method<OverrideParams, Reply> complete_override{"CompleteOverride"};
+inline constexpr Method<OverrideParams, Reply> cancel_override{"CancelOverride"};
+inline constexpr Method<Nothing, ConfigurationStatus> reload{"Reload"};
+inline constexpr Method<Nothing, ConfigurationStatus> get_configuration{"GetConfiguration"};
+inline constexpr Method<SetUpParams, Reply> set_up{"SetUp"};
+inline constexpr Method<Nothing, Proposals> get_proposals{"GetProposals"};
+}  // namespace method
+
+}  // namespace antidrift
