@@ -21,6 +21,8 @@ add_subdirectory(agent-x11)
 
 add_subdirectory(tools)
 
+include(config/cmake/install.cmake)
+
 if(ANTIDRIFT_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -14,6 +14,7 @@ endfunction()
 # main.cpp, on top of the folder's library, so that tests can link the rest.
 function(antidrift_program name)
   add_executable(${name} main.cpp)
+  set_property(GLOBAL APPEND PROPERTY antidrift_programs ${name})
   target_link_libraries(${name} PRIVATE ${ARGN})
 endfunction()
 

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <cstdlib>
+#include <iostream>
 
 #include "policyd/system/account.h"
 
@@ -34,6 +35,17 @@ int Invocation::report(const Error& error) const {
 
 void require_root(std::string_view verb) {
   if (geteuid() != 0) fail(Fault::unauthorised, "this needs root; run `sudo antidrift {}`", verb);
+}
+
+bool confirm(std::string_view question) {
+  std::fflush(stdout);
+  for (std::string line;;) {
+    fmt::print(stderr, "{} [y/n] ", printable(question));
+    if (!std::getline(std::cin, line)) refuse("there was no answer, so nothing has changed; --yes asks nothing");
+    const std::string answer = ascii_lower(trim(line));
+    if (answer == "y" || answer == "yes") return true;
+    if (answer == "n" || answer == "no") return false;
+  }
 }
 
 std::string requester() {

@@ -42,6 +42,9 @@ class Invocation {
 // Refuses unless this process is root. `verb` is what to run again with sudo.
 void require_root(std::string_view verb);
 
+// Asks on standard error. Only a clear answer counts, and no input at all is a refusal that names --yes.
+bool confirm(std::string_view question);
+
 // The person behind sudo.
 std::string requester();
 

@@ -3,7 +3,9 @@
 #include "policyd/core/duration.h"
 #include "policyd/settings/settings.h"
 #include "policyd/store/store.h"
+#include "policyd/store/witness.h"
 #include "policyd/system/calendar.h"
+#include "tools/cli/delayed_admin.h"
 #include "tools/cli/terminal.h"
 #include "tools/cli/verbs.h"
 
@@ -58,9 +60,10 @@ void print_records(const std::vector<json::Raw>& records) {
 }
 
 int verify_log(Invocation& invocation) {
-  const LogVerdict verdict = from_daemon_or_files(
-      invocation, method::verify_log, {},
-      [](const std::string& state_dir) { return EventFiles(state_dir).verify(read_anchor(state_dir)); });
+  const LogVerdict verdict =
+      from_daemon_or_files(invocation, method::verify_log, {}, [](const std::string& state_dir) {
+        return EventFiles(state_dir).verify(read_anchor(state_dir), witnessed_heads(state_dir));
+      });
   invocation.show(verdict, [](const LogVerdict& result) { print_soundness(result.ok, result.message); });
   return verdict.ok ? EXIT_SUCCESS : EXIT_FAILURE;
 }
@@ -81,6 +84,21 @@ void add_log_verbs(Verb& root) {
       });
   log.add("verify", "Check the hash chain, and name the first record that was edited, removed or moved")
       .run(verify_log);
+
+  auto& [reason, output] = log.arguments<std::pair<std::string, std::string>>();
+  const auto after_delay = [&reason = reason, &output = output](OverrideAction action) {
+    return [&, action](Invocation& invocation) {
+      require_root(action == OverrideAction::export_log ? "log export" : "log delete");
+      run_override(invocation, action, reason.empty() ? "Not given." : reason, output);
+    };
+  };
+  log.add("export", "After limits.admin_delay, write out the whole log. Needs root")
+      .take("--reason", "TEXT", reason, "Why, for the log")
+      .take("--output", "FILE", output, "A new file; else standard output")
+      .run(after_delay(OverrideAction::export_log));
+  log.add("delete", "After limits.admin_delay, delete every record so far. Needs root")
+      .take("--reason", "TEXT", reason, "Why, for the log")
+      .run(after_delay(OverrideAction::delete_log));
 }
 
 }  // namespace antidrift::cli

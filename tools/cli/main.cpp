@@ -17,6 +17,10 @@ int main(int argc, char** argv) {
     add_audit_verbs(root);
     add_network_verbs(root);
     add_try_verbs(root);
+    add_install_verbs(root);
+    add_override_verbs(root);
+    add_uninstall_verbs(root);
+    add_manual_verbs(root);
     root.examples(R"(A working session:
   antidrift start "Fix the parser" --for 45m --allow github.com
   antidrift allow docs.rs for 20 min

@@ -55,6 +55,18 @@ std::string expansion_text(const ExpansionStatus& status, WallTime now) {
          until_text(status.end, now);
 }
 
+std::string override_text(const GlassStatus& waiting, WallTime now) {
+  const OverrideRequest& request = waiting.request;
+  const auto action = name_of(request.requested_action);
+  const WallTime lapses = waiting.end.at + (request.opening.until - request.opening.from);
+  return fmt::format("{} ({}): {}run `sudo antidrift {}` by {}", action, request.reason,
+                     waiting.end.left > 0s ? "waiting " + until_text(waiting.end, now) + ", then " : "",
+                     request.requested_action == OverrideAction::uninstall
+                         ? "uninstall"
+                         : fmt::format("override complete {}", action),
+                     clock_text(lapses, now));
+}
+
 void add_context_fields(Table& table, const AllowedContext& context) {
   table.field("Sites", join(texts_of(context.domains), ", "));
   table.field("Blocked", join(texts_of(context.blocked_domains), ", "));
@@ -87,6 +99,9 @@ void print_status(const Status& status) {
   if (status.glass && status.state != RuntimeState::admin_override) {
     table.field("Break-glass", "waiting " + until_text(status.glass->end, status.now), Tone::warning);
   }
+  for (const auto& waiting : status.overrides)
+    table.field("Override", override_text(waiting, status.now), Tone::warning);
+  if (status.setting_up) table.field("Set-up", "Root's changes apply at once, until `antidrift finish`.");
   table.field("Enforced", status.enforced, status.enforcing ? Tone::plain : Tone::bad);
   add_list(table, "Degraded", status.degraded, Tone::bad);
   add_list(table, "Warning", status.warnings, Tone::warning);

@@ -10,6 +10,7 @@ void print_status(const Status& status);
 // `docs.rs until 14:05 (20m left)`
 std::string expansion_text(const ExpansionStatus& expansion, WallTime now);
 
+std::string override_text(const GlassStatus& waiting, WallTime now);
 void add_context_fields(Table& table, const AllowedContext& context);
 
 }  // namespace antidrift::cli

@@ -104,6 +104,25 @@ Verb& Verb::examples(const std::string& text) {
   return *this;
 }
 
+Verb& Verb::hide() {
+  app_->group("");
+  return *this;
+}
+
+std::vector<Outline> Verb::outline() const {
+  const std::string path = path_of(*app_);
+  const size_t space = path.find(' ');
+  std::vector<Outline> verbs{
+      {space == std::string::npos ? "" : path.substr(space + 1), app_->get_description(), {}, app_->get_footer()}};
+  for (const CLI::Option* option : app_->get_options()) {
+    if (option != app_->get_help_ptr() || app_->get_parent() == nullptr)
+      verbs[0].options.push_back({option->get_name(), option->get_type_name(), option->get_description()});
+  }
+  for (CLI::App* below : app_->get_subcommands([](CLI::App* verb) { return !verb->get_group().empty(); }))
+    std::ranges::move(Verb(*tree_, *below).outline(), std::back_inserter(verbs));
+  return verbs;
+}
+
 void Verb::keep(std::shared_ptr<void> arguments) {
   tree_->arguments.push_back(std::move(arguments));
 }

@@ -22,6 +22,20 @@ constexpr auto enum_names(Answer /*tag*/) {
   return std::to_array<std::string_view>({"no", "yes"});
 }
 
+// A verb as its help describes it.
+struct Outline {
+  struct Option {
+    std::string name;
+    std::string value_name;
+    std::string help;
+  };
+
+  std::string path;  // as typed, without the program
+  std::string summary;
+  std::vector<Option> options;
+  std::string examples;
+};
+
 // One verb of the command line. This keeps CLI11, which compiles slowly, in one file.
 class Verb {
  public:
@@ -51,6 +65,12 @@ class Verb {
   // Everything after `--`, exactly as it was given.
   Verb& take_command(std::vector<std::string>& into);
   Verb& examples(const std::string& text);
+
+  // Leaves it out of the help, for a verb that only other programs run.
+  Verb& hide();
+
+  // This verb and all that are shown below it.
+  std::vector<Outline> outline() const;
 
   // The action gives the exit code, or nothing for success. A verb with sub-verbs runs it when none is named.
   template <class Action>

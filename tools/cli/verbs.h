@@ -18,6 +18,10 @@ void add_break_glass_verbs(Verb& root);
 void add_ledger_verbs(Verb& root);
 void add_audit_verbs(Verb& root);
 void add_network_verbs(Verb& root);
+void add_override_verbs(Verb& root);
+void add_install_verbs(Verb& root);
+void add_uninstall_verbs(Verb& root);
+void add_manual_verbs(Verb& root);
 void add_try_verbs(Verb& root);
 
 }  // namespace antidrift::cli

@@ -1,0 +1,196 @@
+#include "tools/installer/installation.h"
+
+#include <pwd.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <filesystem>
+
+#include "policyd/firewall/break_glass.h"
+#include "policyd/protocol/admin.h"
+#include "policyd/protocol/client.h"
+#include "policyd/settings/configuration.h"
+#include "policyd/store/store.h"
+#include "policyd/system/account.h"
+#include "tools/installer/browser_policies.h"
+#include "tools/installer/removal.h"
+#include "tools/installer/self_check.h"
+#include "tools/installer/units.h"
+#include "tools/sandbox/process.h"
+
+namespace antidrift::installer {
+namespace {
+
+namespace fs = std::filesystem;
+
+Client policyd() {
+  return Client(Settings().run_dir + "/" + socket_name);
+}
+
+// Whoever can replace a program that root runs is root.
+void check_owned_by_root(const std::string& program) {
+  for (fs::path path = program; path != "/"; path = path.parent_path()) {
+    struct stat file {};
+    checked(::stat(path.c_str(), &file), "find " + program);
+    if (file.st_uid != 0 || (file.st_mode & S_IWOTH) != 0 || (file.st_mode & S_IXOTH) == 0) {
+      refuse(
+          "{} is not root's alone, or not for everyone to run. Install the package, or run `sudo cmake --install "
+          "build/release`, and use that antidrift",
+          path.string());
+    }
+  }
+}
+
+std::string first_configuration(const Installation& plan, std::string_view monitors) {
+  return system_file("antidrift.toml", {{"@USERS@", json::to_text(plan.users)},
+                                        {"@EXEMPT@", json::to_text(plan.exempt_users)},
+                                        {"@MONITORS@", std::string(monitors)}});
+}
+
+std::vector<uid_t> uids_in(const Settings& settings) {
+  std::vector<uid_t> uids;
+  for (const auto& user : settings.users) uids.push_back(find_account(user).uid);
+  return uids;
+}
+
+// An agent is required only once one has been heard from, or a desktop where it cannot run would be locked.
+bool hears_from_agent() {
+  return sandbox::eventually([] { return policyd().call(method::get_configuration).agent_heard; }, 5s);
+}
+
+void put_in_place(const Installation& plan, std::vector<std::string>& notes) {
+  const bool is_first = !exists(default_config_path);
+  if (is_first) put_file(default_config_path, first_configuration(plan, "[]"));
+  const Settings settings = read_configuration(default_config_path).settings;
+  if (settings.state_dir != Settings().state_dir || settings.run_dir != Settings().run_dir)
+    refuse("the service can write only to the default state_dir and run_dir; take those keys out of {}",
+           settings.path);
+  if (::getpwnam(settings.resolver_user.c_str()) == nullptr && settings.resolver_user == Settings().resolver_user) {
+    sandbox::must({"useradd", "--system", "--user-group", "--no-create-home", "--home-dir=/nonexistent",
+                   "--shell=/usr/sbin/nologin", "--comment=AntiDrift resolver", settings.resolver_user});
+  }
+  notes = write_browser_policies();
+  write_units(uids_in(settings));
+  start_service();
+  check_service(settings.resolver_port);
+  try {
+    if (plan.set_up > 0s) policyd().call(method::set_up, {{plan.set_up}});
+  } catch (const Error& error) {
+    if (error.fault() != Fault::refused) throw;
+    notes.push_back(fmt::format("No set-up commitment was started: {}.", error.what()));
+  }
+  if (start_user_units(uids_in(settings)) && is_first && hears_from_agent()) {
+    put_file(default_config_path, first_configuration(plan, R"(["agent"])"));
+    policyd().call(method::reload);
+  }
+}
+
+void copy_databases(const std::string& from, const std::string& to) {
+  const auto is_database = [](const std::string& name) {
+    return name.ends_with(".db") || name.ends_with(".db-wal");
+  };
+  make_folder(to, 0700);
+  for (const auto& name : list_folder(to)) {
+    if (is_database(name) || name.ends_with(".db-shm")) remove_path(to + "/" + name);
+  }
+  for (const auto& name : list_folder(from)) {
+    if (is_database(name)) fs::copy_file(from + "/" + name, to + "/" + name);
+  }
+}
+
+// Opening the store migrates it, and writes nothing to the log.
+std::string format_problem_in(const std::string& state_dir) {
+  return Store(state_dir).format_problem();
+}
+
+}  // namespace
+
+void check_machine() {
+  if (!exists("/run/systemd/system"))
+    refuse("this machine is not running systemd; see docs/install.md for running policyd by hand");
+  for (const char* program : {"antidrift", "antidrift-policyd", "antidrift-resolver"})
+    check_owned_by_root(sandbox::program_folder() + "/" + program);
+  try {
+    if (has_table() && !has_units())
+      refuse("AntiDrift is enforcing here without its service; `sudo antidrift uninstall` ends that");
+  } catch (const std::system_error& error) {
+    refuse("nftables cannot be used ({}); the kernel needs nf_tables, and root needs CAP_NET_ADMIN", error.what());
+  }
+}
+
+std::vector<std::string> login_accounts() {
+  constexpr uid_t first_uid = 1000;
+  constexpr uid_t last_uid = 60513;  // the last of systemd-homed's
+  std::vector<std::string> names;
+  ::setpwent();
+  while (const passwd* entry = ::getpwent()) {
+    const std::string_view shell = entry->pw_shell;
+    if (entry->pw_uid >= first_uid && entry->pw_uid <= last_uid && !shell.ends_with("/nologin") &&
+        !shell.ends_with("/false"))
+      names.emplace_back(entry->pw_name);
+  }
+  ::endpwent();
+  return names;
+}
+
+std::string shared_resolver() {
+  for (const char* service : {"systemd-resolved", "nscd", "dnsmasq", "unbound"}) {
+    if (sandbox::run({"systemctl", "is-active", "--quiet", service}).ok()) return service;
+  }
+  return {};
+}
+
+std::vector<std::string> install(const Installation& plan) {
+  const Site site;
+  const bool had_configuration = exists(config_folder);
+  const bool had_state = exists(site.options.state_dir);
+  const bool had_accepted = exists(AcceptedCopy(site.options.state_dir).folder());
+  const bool had_account = ::getpwnam(Settings().resolver_user.c_str()) != nullptr;
+  std::vector<std::string> notes;
+  try {
+    put_in_place(plan, notes);
+  } catch (const std::runtime_error& error) {
+    stop_enforcing(site);
+    remove_browser_policies();
+    remove_path(site.options.run_dir);
+    if (!had_account) sandbox::run({"userdel", Settings().resolver_user});
+    if (!had_configuration) remove_path(config_folder);
+    if (!had_accepted) remove_path(AcceptedCopy(site.options.state_dir).folder());
+    if (!had_state) purge_state(site);
+    fail(Fault::failed, "{}. Everything has been undone, and nothing is blocked", error.what());
+  }
+  return notes;
+}
+
+void upgrade() {
+  const std::string state_dir = Settings().state_dir;
+  const std::string backup = state_dir + "/before-upgrade";
+  const auto accepted = AcceptedCopy(state_dir).read();
+  const Settings settings = accepted ? accepted->settings : read_settings(default_config_path);
+  ::umask(0022);
+  write_units(uids_in(settings));
+  stop_service();
+  ::umask(0077);
+  bool backed_up = false;
+  try {
+    // A newer release migrated them, and then crashed before it could put them back.
+    if (exists(backup) && !format_problem_in(state_dir).empty()) copy_databases(backup, state_dir);
+    copy_databases(state_dir, backup);
+    backed_up = true;
+    if (const std::string problem = format_problem_in(state_dir); !problem.empty()) refuse("{}", problem);
+    start_service();
+    check_service(settings.resolver_port);
+  } catch (const std::runtime_error& error) {
+    stop_service();
+    if (backed_up) copy_databases(backup, state_dir);
+    remove_path(backup);
+    fail(Fault::failed,
+         "{}. The data is as it was and the last rules hold, but policyd is stopped until a release "
+         "that works is installed",
+         error.what());
+  }
+  remove_path(backup);
+  start_user_units(uids_in(settings));
+}
+
+}  // namespace antidrift::installer

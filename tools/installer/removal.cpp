@@ -1,0 +1,92 @@
+#include "tools/installer/removal.h"
+
+#include <fcntl.h>
+#include <pwd.h>
+#include <unistd.h>
+
+#include "policyd/firewall/break_glass.h"
+#include "policyd/firewall/firewall.h"
+#include "policyd/settings/configuration.h"
+#include "policyd/store/store.h"
+#include "policyd/store/witness.h"
+#include "policyd/system/clock.h"
+#include "tools/installer/browser_policies.h"
+#include "tools/installer/units.h"
+#include "tools/sandbox/process.h"
+
+namespace antidrift::installer {
+
+bool is_enforcing(const Site& site) {
+  return has_table() || (site.is_system && has_units());
+}
+
+void stop_enforcing(const Site& site) {
+  if (site.is_system) remove_units();
+  // A policyd that still ran would put the table back.
+  const std::string& state_dir = site.options.state_dir;
+  if (exists(state_dir) && !sandbox::eventually([&] { return claim_state(state_dir).has_value(); }))
+    refuse("a policyd that systemd did not start is still using {}; end it, and run this again", state_dir);
+  remove_table();
+}
+
+std::vector<std::string> uninstall(const Site& site, bool purge) {
+  stop_enforcing(site);
+  const std::string& state_dir = site.options.state_dir;
+  std::vector<std::string> left;
+  if (site.is_system) {
+    left = remove_browser_policies();
+    // It may hold lists that took a long time to write.
+    const std::string kept = state_dir + "/last-configuration";
+    if (!purge && exists(config_folder) && exists(state_dir)) {
+      remove_path(kept);
+      if (!sandbox::run({"cp", "--archive", config_folder, kept}).ok())
+        left.emplace_back("No copy of the configuration could be kept.");
+    }
+    remove_path(config_folder);
+    const std::string account = Settings().resolver_user;
+    if (::getpwnam(account.c_str()) != nullptr && !sandbox::run({"userdel", account}).ok())
+      left.push_back(fmt::format("The account {} is still there.", account));
+  }
+  for (const char* name : {"policyd.sock", "overrides"}) remove_path(site.options.run_dir + "/" + name);
+  if (site.options.run_dir == Settings().run_dir) remove_path(site.options.run_dir);
+  for (const auto& path :
+       {AcceptedCopy(state_dir).folder(), state_dir + "/firewall.json", state_dir + "/overrides"})
+    remove_path(path);
+  if (purge) purge_state(site);
+  if (is_enforcing(site)) fail(Fault::failed, "the firewall table is back; something has started policyd again");
+  return left;
+}
+
+void purge_state(const Site& site) {
+  remove_path(site.options.state_dir);
+  tell_witness(site.options.state_dir, {});
+}
+
+void log_without_daemon(const Site& site, std::string_view type, const OverrideRequest& request) try {
+  const auto claim = claim_state(site.options.state_dir);
+  if (!claim) refuse("policyd holds the log, and does not answer");
+  Store store(site.options.state_dir);
+  store.events().note({type, details_of(request), current_time().wall});
+  tell_witness(site.options.state_dir, store.events().head());
+} catch (const std::runtime_error& error) {
+  fmt::print(stderr, "Not logged: {}\n", printable(error.what()));
+}
+
+LogExport::LogExport(std::string path)
+    : path_(std::move(path)),
+      file_(checked(path_.empty() ? ::dup(STDOUT_FILENO)
+                                  : ::open(path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600),
+                    "create " + path_)) {}
+
+LogExport::~LogExport() {
+  if (!written_ && !path_.empty()) ::unlink(path_.c_str());
+}
+
+void LogExport::write(const std::string& state_dir) {
+  for (const auto& path : EventFiles(state_dir).paths())
+    write_all(file_.get(), read_file(path), "write the export");
+  if (!path_.empty()) checked(::fsync(file_.get()), "write " + path_);
+  written_ = true;
+}
+
+}  // namespace antidrift::installer

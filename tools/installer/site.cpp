@@ -1,0 +1,51 @@
+#include "tools/installer/site.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <span>
+
+#include "policyd/firewall/break_glass.h"
+#include "policyd/settings/settings.h"
+#include "policyd/system/embedded.h"
+#include "policyd/system/file.h"
+
+namespace antidrift {
+std::span<const EmbeddedFile> system_files();
+}
+
+namespace antidrift::installer {
+
+Site find_site(const std::string& config_option) {
+  const bool is_system = config_path(config_option) == default_config_path;
+  FirewallOptions configured;
+  if (!is_system) {
+    const Settings settings = read_settings(config_option);
+    configured = {.run_dir = settings.run_dir, .state_dir = settings.state_dir};
+  }
+  return {accepted_options(configured), is_system};
+}
+
+std::string system_file(std::string_view name,
+                        std::initializer_list<std::pair<std::string_view, std::string>> values) {
+  std::string text(std::ranges::find(system_files(), name, &EmbeddedFile::name)->content);
+  for (const auto& [mark, value] : values) {
+    for (size_t at = 0; (at = text.find(mark, at)) != std::string::npos; at += value.size())
+      text.replace(at, mark.size(), value);
+  }
+  return text;
+}
+
+bool exists(const std::string& path) {
+  return std::filesystem::exists(path);
+}
+
+void put_file(const std::string& path, std::string_view content) {
+  make_folder(std::filesystem::path(path).parent_path(), 0755);
+  replace_file(path, content, 0644);
+}
+
+void remove_path(const std::string& path) {
+  std::filesystem::remove_all(path);
+}
+
+}  // namespace antidrift::installer

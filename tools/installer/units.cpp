@@ -1,0 +1,114 @@
+#include "tools/installer/units.h"
+
+#include <array>
+
+#include "policyd/core/error.h"
+#include "policyd/core/text.h"
+#include "policyd/system/file.h"
+#include "tools/installer/site.h"
+#include "tools/sandbox/process.h"
+
+namespace antidrift::installer {
+namespace {
+
+using sandbox::Command;
+
+constexpr const char* service = "antidrift.service";
+constexpr const char* service_path = "/etc/systemd/system/antidrift.service";
+constexpr std::array user_units{"antidrift-web.service", "antidrift-agent.service",
+                                "antidrift-activitywatch.service"};
+
+std::string release_folder(std::string_view unit) {
+  return fmt::format("/run/systemd/user/{}.d", unit);
+}
+
+Command with_user_units(Command command) {
+  command.insert(command.end(), user_units.begin(), user_units.end());
+  return command;
+}
+
+// A login's manager may be gone or busy, and nothing is enforced through it: the caller need not look at the
+// outcome.
+sandbox::Outcome tell_login(uid_t uid, Command arguments) {
+  arguments.insert(arguments.begin(), {"systemctl", "--user"});
+  return sandbox::run(arguments, {.environment = {fmt::format("XDG_RUNTIME_DIR=/run/user/{}", uid)}, .user = uid});
+}
+
+void tell_logins(const Command& arguments) {
+  for (const auto& name : list_folder("/run/user")) {
+    if (const auto uid = parse_number(name)) tell_login(*uid, arguments);
+  }
+}
+
+}  // namespace
+
+bool has_units() {
+  return exists(service_path);
+}
+
+std::vector<std::string> unit_paths() {
+  std::vector<std::string> paths{service_path, "/etc/xdg/autostart/antidrift.desktop"};
+  for (const char* unit : user_units) paths.push_back(fmt::format("/etc/systemd/user/{}", unit));
+  return paths;
+}
+
+void write_units(const std::vector<uid_t>& users) {
+  std::string conditions = users.empty() ? "ConditionUser=root\n" : "";
+  for (const uid_t uid : users) conditions += fmt::format("ConditionUser=|{}\n", uid);
+  for (const auto& path : unit_paths()) {
+    put_file(path, system_file(path.substr(path.rfind('/') + 1),
+                               {{"@BIN@", sandbox::program_folder()}, {"@USERS@\n", conditions}}));
+  }
+  for (const char* unit : user_units) remove_path(release_folder(unit));
+  sandbox::must({"systemctl", "enable", service});
+  sandbox::must(with_user_units({"systemctl", "--global", "enable"}));
+  tell_logins({"daemon-reload"});
+}
+
+void remove_units() {
+  if (!exists("/run/systemd/system")) {
+    for (const auto& path : unit_paths()) remove_path(path);
+    return;
+  }
+  release_user_units();
+  tell_logins(with_user_units({"stop"}));
+  sandbox::run(with_user_units({"systemctl", "--global", "disable"}));
+  sandbox::run({"systemctl", "disable", "--now", service});
+  for (const auto& path : unit_paths()) remove_path(path);
+  for (const char* unit : user_units) remove_path(release_folder(unit));
+  sandbox::must({"systemctl", "daemon-reload"});
+  sandbox::run({"systemctl", "reset-failed", service});
+  tell_logins({"daemon-reload"});
+}
+
+void start_service() {
+  if (sandbox::run({"systemctl", "start", service}).ok()) return;
+  const auto journal = sandbox::run({"journalctl", "--unit", service, "--lines=8", "--output=cat", "--no-pager"});
+  std::vector<std::string> lines;
+  for (const auto line : split(journal.output, "\n")) lines.emplace_back(line);
+  fail(Fault::failed, "policyd did not start: {}", join(lines, " | "));
+}
+
+void stop_service() {
+  sandbox::must({"systemctl", "stop", service});
+}
+
+bool start_user_units(const std::vector<uid_t>& users) {
+  bool agent = false;
+  for (const uid_t uid : users) {
+    // They cannot be restarted by request, but one that ends comes back with the new program.
+    tell_login(uid, {"kill", user_units[0], user_units[1]});
+    tell_login(uid, {"start", user_units[0]});
+    if (tell_login(uid, {"show-environment"}).output.find("DISPLAY=") == std::string::npos) continue;
+    agent |= tell_login(uid, with_user_units({"start"})).ok();
+  }
+  return agent;
+}
+
+void release_user_units() {
+  for (const char* unit : user_units)
+    put_file(release_folder(unit) + "/released.conf", "[Unit]\nRefuseManualStop=no\n[Service]\nRestart=no\n");
+  tell_logins({"daemon-reload"});
+}
+
+}  // namespace antidrift::installer

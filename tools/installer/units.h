@@ -1,0 +1,28 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <string>
+#include <vector>
+
+// The service, and the user units that start with a login.
+namespace antidrift::installer {
+
+bool has_units();
+std::vector<std::string> unit_paths();
+
+// Writes and enables them, for the programs beside this one. Starts nothing.
+void write_units(const std::vector<uid_t>& users);
+void remove_units();
+
+// Returns once policyd is ready, or throws with the end of its journal.
+void start_service();
+void stop_service();
+
+// For those who are logged in. True if an agent was started.
+bool start_user_units(const std::vector<uid_t>& users);
+
+// Until the next boot, the user units can be stopped and are not started again.
+void release_user_units();
+
+}  // namespace antidrift::installer
