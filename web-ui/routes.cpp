@@ -22,7 +22,7 @@ constexpr auto forwarded_methods = std::to_array<std::string_view>({
     "Plan", "Lock", "Start", "PreviewStart", "Again", "Recover", "CancelWait", "EndOverride",
     "Allow", "Explore", "EndExpansion", "Extend", "Pause", "Resume", "Switch", "Finish", "Abandon",
     "OpenReview", "Review",
-    "GetSettings", "GetBlocked", "GetQueries", "Why", "ListBundles",
+    "GetSettings", "GetBlocked", "GetQueries", "Why", "ListBundles", "GetProposals",
     "ListTasks", "SaveTask", "DeleteTask", "ImportTasks", "ExportTasks",
     "ListProjects", "SaveProject", "DeleteProject",
     "ListTemplates", "SaveTemplate", "DeleteTemplate",

@@ -37,6 +37,7 @@ interface Methods {
     { rows: QueryRow[]; dropped: number },
   ];
   Why: [{ name: string }, { because: string }];
+  GetProposals: [None, { items: { rule: string; kind: string }[]; path: string; line: string }];
   ListBundles: [None, planner.Listing<planner.Bundle>];
 
   ListTasks: [

@@ -66,6 +66,7 @@ export interface Status {
   pause?: { reason: string; return_target: string; note: string };
   wait?: { id: string; why: string; what: string; ends_at: string };
   override?: { reason: string; result: string; ends_at: string };
+  setting_up: boolean;
   review_pending: boolean;
   recoverable?: Commitment;
   last?: Commitment;

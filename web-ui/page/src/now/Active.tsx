@@ -11,6 +11,7 @@ import { timeOfDay } from "../time";
 import { facts, levelEffects } from "../wording";
 import { forgetDraftOf } from "./draft";
 import { Expansions } from "./Expansions";
+import { Proposals } from "./Proposals";
 import { Scope } from "./Scope";
 import { Abandon, Extend, Pause, Switch } from "./transitions";
 
@@ -59,6 +60,7 @@ export function Active({ status }: { status: Status }) {
       </div>
       <div class="columns">
         <div class="stack">
+          {status.setting_up && <Proposals />}
           <Expansions expansions={status.expansions} />
           <Blocked status={status} />
           {!commitment.rest && <Obligations answer={ledger} />}
