@@ -1,7 +1,7 @@
 antidrift_library(antidrift_booted antidrift_lab)
 target_compile_options(antidrift_booted PRIVATE -O0)
 
-add_test(NAME LongSystemTree COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/make-tree)
+add_test(NAME LongSystemTree COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/make-tree builder)
 set_tests_properties(LongSystemTree PROPERTIES FIXTURES_SETUP system_tree TIMEOUT 1800)
 
 # Like antidrift_test, for tests that boot the system. Name their suites Long*.

@@ -24,10 +24,10 @@ exec unshare --cgroup --pid --mount-proc --kill-child sh -ec '
   mount -t cgroup2 cgroup2 /sys/fs/cgroup
   exec "$@"' sh "$@")";
 
-std::string system_tree() {
+std::string system_tree(const std::string& name) {
   const char* cache = std::getenv("ANTIDRIFT_SYSTEM_CACHE");
-  std::string tree = std::string(cache != nullptr ? cache : "/var/cache/antidrift") + "/system";
-  if (::access(tree.c_str(), F_OK) != 0) refuse("{} is missing; run tests/system/harness/make-tree", tree);
+  std::string tree = std::string(cache != nullptr ? cache : "/var/cache/antidrift") + "/" + name;
+  if (::access(tree.c_str(), F_OK) != 0) refuse("{} is missing; run tests/system/harness/make-tree {}", tree, name);
   return tree;
 }
 
@@ -43,12 +43,13 @@ pid_t only_child_of(pid_t parent) {
 
 }  // namespace
 
-BootedSystem::BootedSystem(const Host& host) : host_(host), cgroup_(own_cgroup() + "/antidrift-" + unique_id()) {
+BootedSystem::BootedSystem(const Host& host, const std::string& tree)
+    : host_(host), cgroup_(own_cgroup() + "/antidrift-" + unique_id()) {
   const std::string folder = scratch_folder();
   root_ = folder + "/root";
   for (const char* part : {"/root", "/upper", "/work"}) make_folder(folder + part, 0755);
   host.must({"mount", "-t", "overlay", "system", root_, "-o",
-             fmt::format("lowerdir={0},upperdir={1}/upper,workdir={1}/work", system_tree(), folder)});
+             fmt::format("lowerdir={0},upperdir={1}/upper,workdir={1}/work", system_tree(tree), folder)});
   write("/etc/hostname", "workstation\n");
   write("/etc/hosts", "127.0.0.1 localhost workstation\n::1 localhost\n");
   write("/etc/resolv.conf", fmt::format("nameserver {}\n", upstream_address.v4));
@@ -112,6 +113,10 @@ void BootedSystem::power_off() {
 
 void BootedSystem::share(const std::string& source, const std::string& target) {
   options_.push_back(fmt::format("--bind-ro={}:{}", source, target));
+}
+
+void BootedSystem::share_a_copy(const std::string& source, const std::string& target) {
+  options_.push_back(fmt::format("--overlay={}:{}:{}", source, scratch_folder(), target));
 }
 
 void BootedSystem::write(const std::string& path, std::string_view content, mode_t mode) const {

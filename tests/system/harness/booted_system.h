@@ -17,7 +17,7 @@ class BootedSystem {
  public:
   // Nothing runs until boot(), so files can be put in place first. /etc/resolv.conf names the lab's upstream, and
   // systemd-resolved is enabled, with the same server.
-  explicit BootedSystem(const Host& host);
+  explicit BootedSystem(const Host& host, const std::string& tree = "system");
   BootedSystem(const BootedSystem&) = delete;
   ~BootedSystem();
 
@@ -27,6 +27,9 @@ class BootedSystem {
 
   // Shows a folder of the machine inside, read-only, from the next boot().
   void share(const std::string& source, const std::string& target);
+
+  // The same, but writable; the changes go to memory.
+  void share_a_copy(const std::string& source, const std::string& target);
 
   // Replaces a file or link on the system's disk, and makes its folder. Not for /run, /tmp or a mount.
   void write(const std::string& path, std::string_view content, mode_t mode = 0644) const;

@@ -1,0 +1,1 @@
+antidrift_test(installer_test antidrift_installer GTest::gtest_main)
