@@ -1,6 +1,5 @@
 #include "policyd/daemon/configuration_gate.h"
 
-#include <malloc.h>
 #include <sys/stat.h>
 
 #include "policyd/daemon/journal.h"
@@ -62,7 +61,7 @@ ConfigurationGate::ConfigurationGate(std::string path) : path_(std::move(path)),
     return;
   }
   in_force_ = read_configuration(path_);
-  for (const auto& [file, content] : in_force_.files) stamps_[file] = stamp_of(file);
+  for (const auto& [file, hash] : in_force_.files) stamps_[file] = stamp_of(file);
 }
 
 void ConfigurationGate::examine() {
@@ -75,7 +74,7 @@ void ConfigurationGate::examine() {
 }
 
 void ConfigurationGate::consider(Configuration file) {
-  for (const auto& [path, content] : file.files) stamps_.emplace(path, stamp_of(path));
+  for (const auto& [path, hash] : file.files) stamps_.emplace(path, stamp_of(path));
   const bool changed = file.digest != in_force_.digest;
   if (changed) check_usable(in_force_.settings, file.settings);
   problem_.clear();
@@ -108,20 +107,13 @@ void ConfigurationGate::take_up(const std::function<void(const Configuration&)>&
     try {
       start(*next_);
       in_force_ = *std::exchange(next_, std::nullopt);
-      keep_copy(loosenings_.empty() ? "it loosens nothing" : "approved");
-      return drop_texts();
+      return keep_copy(loosenings_.empty() ? "it loosens nothing" : "approved");
     } catch (const std::runtime_error& error) {
       reject(error.what());
     }
   }
   start(in_force_);
   if (!why_no_copy_.empty()) keep_copy(printable(std::exchange(why_no_copy_, {})));
-  drop_texts();
-}
-
-void ConfigurationGate::drop_texts() {
-  in_force_.files.clear();
-  malloc_trim(0);  // a long list leaves tens of megabytes of free heap behind
 }
 
 void ConfigurationGate::keep_copy(std::string_view cause) {
@@ -131,7 +123,7 @@ void ConfigurationGate::keep_copy(std::string_view cause) {
   copy_problem_.clear();
   try {
     AcceptedCopy(in_force_.settings.state_dir).replace(in_force_);
-  } catch (const std::system_error& error) {
+  } catch (const std::runtime_error& error) {
     copy_problem_ = error.what();
   }
 }

@@ -40,7 +40,6 @@ class ConfigurationGate {
   void consider(Configuration file);
   void reject(const std::string& why);
   void keep_copy(std::string_view cause);
-  void drop_texts();
 
   std::string path_;
   Configuration in_force_;

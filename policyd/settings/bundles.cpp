@@ -61,7 +61,10 @@ Bundles read_bundles(const std::string& folder, const FileSource& files) {
   for (const auto& name : files.list(folder)) {
     if (!name.ends_with(bundle_suffix) || name.starts_with('.')) continue;
     const std::string path = fmt::format("{}/{}", folder, name);
-    bundles[bundle_name(name)] = parse_bundle(files.read(path, size_t{1} << 20), path);
+    std::string text;
+    files.read(
+        path, [&](std::string_view block) { text += block; }, size_t{1} << 20);
+    bundles[bundle_name(name)] = parse_bundle(text, path);
   }
   return bundles;
 }

@@ -12,7 +12,7 @@ namespace antidrift {
 struct Configuration {
   Settings settings;
   CompiledRuling compiled;
-  std::map<std::string, std::string> files;  // by path
+  std::map<std::string, std::string> files;  // the hash of each, by path
   std::string digest;                        // of them all
 };
 
@@ -29,7 +29,7 @@ class AcceptedCopy {
   // Nothing if there is none. It throws if it is damaged, or from a newer release.
   std::optional<Configuration> read() const;
 
-  // After a crash there is the old copy or the new one.
+  // Reads the files again, and throws if they have changed. After a crash there is the old copy or the new one.
   void replace(const Configuration& configuration) const;
 
  private:

@@ -5,7 +5,6 @@
 
 #include "policyd/core/error.h"
 #include "policyd/core/text.h"
-#include "policyd/system/file.h"
 
 namespace antidrift {
 namespace {
@@ -111,11 +110,12 @@ ListReport read_list(std::string_view text, const std::function<void(const Rule&
   return report;
 }
 
-ListReport read_list_file(const std::string& path, const std::function<void(const Rule&)>& take) {
+ListReport read_list_file(const std::string& path, const std::function<void(const Rule&)>& take,
+                          const FileSource& files) {
   ListReport report;
   size_t number = 0;
   std::string unread;
-  for_each_block(path, [&](std::string_view block) {
+  const auto take_block = [&](std::string_view block) {
     // A carriage return at the very end may be half of a line's ending.
     const size_t end = block.substr(0, block.size() - (block.ends_with('\r') ? 1 : 0)).find_last_of("\r\n") + 1;
     unread += block.substr(0, end);
@@ -123,7 +123,8 @@ ListReport read_list_file(const std::string& path, const std::function<void(cons
     unread += block.substr(end);
     if (unread.size() > max_list_line_size)
       invalid("line {} is over a megabyte long, so this is no list", number + 1);
-  });
+  };
+  files.read(path, take_block, max_file_size);
   read_lines(unread, take, report, number);
   return report;
 }

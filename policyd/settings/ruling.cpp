@@ -33,7 +33,8 @@ CompiledRuling compile_ruling(const Settings& settings, const FileSource& files)
     }
     const std::string path = entry.file.starts_with('/') ? entry.file : settings.folder() + entry.file;
     note_skipped(compiled.warnings, path,
-                 read_list(files.read(path, max_file_size), [&](const Rule& rule) { builder.add(list, rule); }));
+                 read_list_file(
+                     path, [&](const Rule& rule) { builder.add(list, rule); }, files));
   };
   for (const auto& [list, entries] :
        {std::pair(List::always_allow, &settings.always_allow), std::pair(List::never_allow, &settings.never_allow),

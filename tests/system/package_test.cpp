@@ -16,7 +16,7 @@ struct LongPackage : Workstation {
 
   std::string version() const { return system.must("dpkg-query -Wf '${Version} ${db:Status-Status}' antidrift"); }
   void expect_at_work() {
-    EXPECT_TRUE(comes_true(is_active)) << system.run("antidrift status; journalctl -n30 -u antidrift");
+    EXPECT_TRUE(comes_true(is_active)) << system.run("antidrift status; journalctl -n30 -u antidrift-policyd");
     EXPECT_TRUE(eventually([&] { return loads(work); }));
     EXPECT_FALSE(loads(feed));
     EXPECT_EQ(prober->leaks(), 0);
@@ -67,18 +67,18 @@ TEST_F(LongPackage, HoldsThroughRebootKillsAndAFullDisk) {
   }
   EXPECT_TRUE(comes_true("curl --silent --fail http://localhost:7480/"));
 
-  system.must("systemctl stop antidrift");
+  system.must("systemctl stop antidrift-policyd");
   EXPECT_EQ(prober->leaks(), 0);
-  system.must("systemctl start antidrift; systemctl restart nftables");
+  system.must("systemctl start antidrift-policyd; systemctl restart nftables");
   ASSERT_TRUE(comes_true("antidrift log | grep -q table_restored"));
   prober->leaks();
   expect_at_work();
 
-  system.must(R"(systemctl stop antidrift; cp -a /var/lib/antidrift /tmp/state
+  system.must(R"(systemctl stop antidrift-policyd; cp -a /var/lib/antidrift /tmp/state
                  mount -t tmpfs -o size=4m disk /var/lib/antidrift; cp -a /tmp/state/. /var/lib/antidrift
-                 systemctl start antidrift; cat /dev/zero >/var/lib/antidrift/filler || true)");
+                 systemctl start antidrift-policyd; cat /dev/zero >/var/lib/antidrift/filler || true)");
   EXPECT_TRUE(comes_true("! antidrift extend 1s --reason full"));
-  system.must("systemctl restart antidrift");
+  system.must("systemctl restart antidrift-policyd");
   EXPECT_THAT(alice("antidrift status"), HasSubstr("cannot be written"));
   EXPECT_EQ(prober->leaks(), 0);
   alice("sudo antidrift break-glass --reason 'full disk'");
@@ -134,9 +134,9 @@ TEST_F(LongPackage, UpgradesAndComesBackFromAFailedUpgrade) {
   expect_at_work();
 
   const std::string fingerprint = "sha256sum /var/lib/antidrift/history.db";
-  const std::string newer = system.must("systemctl stop antidrift; " + bump_format + "; " + fingerprint);
+  const std::string newer = system.must("systemctl stop antidrift-policyd; " + bump_format + "; " + fingerprint);
   EXPECT_THAT(system.run("dpkg -i /packages/1.1.deb").errors, HasSubstr("has format 99"));
-  system.must("systemctl start antidrift");
+  system.must("systemctl start antidrift-policyd");
   EXPECT_THAT(alice("antidrift status"), testing::ContainsRegex("Locked.*install the newer release"));
   EXPECT_EQ(system.must(fingerprint), newer);
   EXPECT_EQ(prober->leaks(), 0);
@@ -144,11 +144,12 @@ TEST_F(LongPackage, UpgradesAndComesBackFromAFailedUpgrade) {
 
 TEST_F(LongPackage, TheJournalShowsACutTailAndStopEndsEnforcement) {
   install();
-  system.must("systemctl stop antidrift; cp -a /var/lib/antidrift /tmp/earlier; systemctl start antidrift");
+  system.must(
+      "systemctl stop antidrift-policyd; cp -a /var/lib/antidrift /tmp/earlier; systemctl start antidrift-policyd");
   commit();
-  system.must("systemctl stop antidrift; rm -r /var/lib/antidrift; cp -a /tmp/earlier /var/lib/antidrift");
+  system.must("systemctl stop antidrift-policyd; rm -r /var/lib/antidrift; cp -a /tmp/earlier /var/lib/antidrift");
   EXPECT_THAT(system.run("antidrift log verify").output, HasSubstr("is missing"));
-  system.must("systemctl start antidrift");
+  system.must("systemctl start antidrift-policyd");
   EXPECT_THAT(alice("antidrift status"), HasSubstr("The event log was damaged"));
   EXPECT_EQ(prober->leaks(), 0);
 
@@ -166,7 +167,7 @@ TEST_F(LongPackage, TheJournalShowsACutTailAndStopEndsEnforcement) {
 TEST_F(LongPackage, UninstallWaitsTheAcceptedDelayAndCanBeInterrupted) {
   install();
   system.must("sed -i 's/^admin_delay.*/admin_delay = \"0s\"/' /etc/antidrift/antidrift.toml");
-  for (const char* first : {"true", "systemctl stop antidrift"}) {
+  for (const char* first : {"true", "systemctl stop antidrift-policyd"}) {
     system.must(first);
     EXPECT_THAT(system.run("timeout --signal=INT 2 antidrift uninstall --yes").errors, HasSubstr("cancelled"));
     EXPECT_EQ(prober->leaks(), 0);

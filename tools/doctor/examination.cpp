@@ -104,7 +104,7 @@ void check_traffic(const Status& status, const Diagnosis& diagnosis, const Tell&
 
 void check_agent(const Status& status, const Diagnosis& diagnosis, const Tell& tell) {
   constexpr const char* start_agent =
-      "Run `systemctl --user restart antidrift-agent`, or start antidrift-agent with your desktop.";
+      "Run `systemctl --user start antidrift-agent`, or start antidrift-agent with your desktop.";
   const bool required = !status.snapshot.required_monitors.empty();
   const Finding usual = diagnosis.agent_running
                             ? Finding{"agent", ok, "The desktop agent is reporting."}

@@ -13,8 +13,8 @@ namespace {
 
 using sandbox::Command;
 
-constexpr const char* service = "antidrift.service";
-constexpr const char* service_path = "/etc/systemd/system/antidrift.service";
+constexpr const char* service = "antidrift-policyd.service";
+constexpr const char* service_path = "/etc/systemd/system/antidrift-policyd.service";
 constexpr std::array user_units{"antidrift-web.service", "antidrift-agent.service",
                                 "antidrift-activitywatch.service"};
 
