@@ -18,7 +18,6 @@ class MonitorWatch {
       : required_(std::move(required)), grace_(grace), grace_from_(now) {}
 
   void hear(const Heartbeat& beat, Deadline now);
-  bool agent_is_there(Deadline now) const { return heard_at_ && now < *heard_at_ + grace_; }
   void require_none() { required_.clear(); }
 
   // Nothing before `now` is held against a monitor: the machine slept, or the commitment had not begun.
