@@ -1,5 +1,6 @@
 #include "tools/installer/browser_policies.h"
 
+#include "policyd/core/error.h"
 #include "policyd/json/value.h"
 #include "tests/core/refusal.h"
 

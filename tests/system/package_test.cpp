@@ -78,7 +78,9 @@ TEST_F(LongPackage, HoldsThroughRebootKillsAndAFullDisk) {
                  mount -t tmpfs -o size=4m disk /var/lib/antidrift; cp -a /tmp/state/. /var/lib/antidrift
                  systemctl start antidrift-policyd; cat /dev/zero >/var/lib/antidrift/filler || true)");
   EXPECT_TRUE(comes_true("! antidrift extend 1s --reason full"));
-  system.must("systemctl restart antidrift-policyd");
+  system.must(
+      "systemctl stop antidrift-policyd; ! cat /dev/zero >>/var/lib/antidrift/filler; systemctl start "
+      "antidrift-policyd");
   EXPECT_THAT(alice("antidrift status"), HasSubstr("cannot be written"));
   EXPECT_EQ(prober->leaks(), 0);
   alice("sudo antidrift break-glass --reason 'full disk'");
@@ -93,7 +95,8 @@ TEST_F(LongPackage, ACrashLoopAtBootIsLockedAndCanBeUninstalled) {
   system.write("/etc/firefox/policies/policies.json", R"({"policies":{"DisablePocket":true}})");
   install();
   system.must(
-      "nft add table inet other; echo 'table inet other {}' >>/etc/nftables.conf; cp /bin/false "
+      "nft add table inet other; echo 'table inet other {}' >>/etc/nftables.conf; cp --remove-destination "
+      "/bin/false "
       "/usr/bin/antidrift-policyd");
   reboot();
   EXPECT_EQ(prober->leaks(), 0);
