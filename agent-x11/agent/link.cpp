@@ -5,6 +5,7 @@
 #include "policyd/protocol/queries.h"
 #include "policyd/system/clock.h"
 #include "policyd/system/unique_id.h"
+#include "tools/doctor/proxies.h"
 
 namespace antidrift::agent {
 namespace {
@@ -24,6 +25,7 @@ void Link::keep_up(Deadline now) {
   try {
     client_.emplace(path_, link_patience);
     limits_ = client_->call(method::get_settings).limits;
+    doctor::report_proxies(*client_);
     take_status(client_->call(method::subscribe, {{"status", "guarded"}}));
     failures_ = 0;
   } catch (const Error& error) {

@@ -21,6 +21,12 @@ constexpr int rounds = 15;
 constexpr int pieces = 10'000;
 constexpr const char* server_address = "198.51.100.10";
 
+// What any table that redirects and filters pays before its first rule.
+constexpr const char* tracking_chain = "chain in { type filter hook input priority 0; ct state new; };";
+constexpr const char* other_hooks =
+    "chain out { type filter hook output priority 0; }; chain zones { type filter hook output priority -300; };"
+    "chain own { type nat hook output priority -101; }; chain guests { type nat hook prerouting priority -101; };";
+
 // The kernel does this work in the calling thread, so its CPU time is the cost, however busy the machine is.
 double cpu_ms(const std::function<void()>& work) {
   const auto read = [] {
@@ -150,20 +156,26 @@ void measure_bulk(const sandbox::Network& network, std::span<const Fact> facts) 
   firewall.learn({&server, 1});
   const Descriptor listener = sandbox::listen_on(network.internet, sandbox::Transport::tcp, "::", 80);
   for (const size_t piece : {65'000, 1400}) {
-    std::vector<double> bare, tracked, filtered;
+    std::vector<double> bare, tracked, hooked, filtered;
+    const auto behind = [&](const std::string& chains) {
+      network.workstation.must({"nft", "table inet other { " + chains + " }"});
+      const double time = download_ms(network, listener, piece);
+      network.workstation.must({"nft", "delete table inet other"});
+      return time;
+    };
     for (int round = 0; round < rounds; ++round) {
       remove_table();
       bare.push_back(download_ms(network, listener, piece));
-      network.workstation.must(
-          {"nft", "table inet other { chain in { type filter hook input priority 0; ct state new; }; }"});
-      tracked.push_back(download_ms(network, listener, piece));
-      network.workstation.must({"nft", "delete table inet other"});
+      tracked.push_back(behind(tracking_chain));
+      hooked.push_back(behind(std::string(tracking_chain) + other_hooks));
       firewall.apply(allowing("work.example"), {});
       filtered.push_back(download_ms(network, listener, piece));
     }
     const auto each = [](const std::vector<double>& times) { return median(times) * 1000 / pieces; };
-    fmt::print("a {:5}-byte TCP segment: {:.2f} us bare, {:.2f} with conntrack alone, {:.2f} with the table\n",
-               piece, each(bare), each(tracked), each(filtered));
+    fmt::print(
+        "a {:5}-byte TCP segment: {:.2f} us bare, {:.2f} with conntrack, {:.2f} with empty chains too, {:.2f} with "
+        "the table\n",
+        piece, each(bare), each(tracked), each(hooked), each(filtered));
   }
 }
 

@@ -9,3 +9,6 @@ function(antidrift_system_test name)
   set(extra_test_properties FIXTURES_REQUIRED system_tree TIMEOUT 3600)
   antidrift_test(${name} antidrift_booted antidrift_lab_main ${ARGN})
 endfunction()
+
+add_test(NAME LongNetworkManagerTree COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/make-tree network-manager)
+set_tests_properties(LongNetworkManagerTree PROPERTIES FIXTURES_SETUP system_tree TIMEOUT 1800)

@@ -24,28 +24,25 @@ ExecStart=/opt/antidrift/antidrift-policyd
 ExecStartPost=/bin/sh -c 'until test -S /run/antidrift/policyd.sock; do sleep 0.05; done'
 )";
 
-// The parameter is how the C library reaches systemd-resolved.
-struct LongResolved : Lab, testing::TestWithParam<std::string> {
-  LongResolved() {
+struct ManagedSystem : Lab, testing::Test {
+  explicit ManagedSystem(const std::string& tree) : system(workstation, tree) {
     system.share(built_programs(), "/opt/antidrift");
-    system.write("/etc/nsswitch.conf", fmt::format("passwd: files\ngroup: files\nhosts: files {}\n",
-                                                   GetParam() == "nss" ? "resolve" : "dns"));
     system.write("/etc/antidrift/antidrift.toml", "[daemon]\nusers = ['alice']\n[resolver]\nuser = '65053'\n");
     system.write("/etc/systemd/system/early-policyd.service", early_unit);
     system.write("/etc/systemd/system/sysinit.target.d/lab.conf", "[Unit]\nWants=early-policyd.service\n");
-    system.write("/etc/systemd/resolved.conf.d/lab.conf", "[Resolve]\nFallbackDNS=\nLLMNR=no\nMulticastDNS=no\n");
     system.write("/etc/resolv.conf", "");
-    system.boot();
-    system.must(fmt::format("ln -sf /run/systemd/resolve/stub-resolv.conf /etc/resolv.conf; resolvectl dns eth0 {}",
-                            upstream_address.v4));
-    antidrift("start Work --for 45m --allow work.example --allow corp.example");
-    EXPECT_TRUE(eventually([&] { return address_of(work.name) == work.address.v4; }));
   }
-  ~LongResolved() override {
+  ~ManagedSystem() override {
     if (HasFailure())
-      std::fputs(
-          system.run("journalctl -u early-policyd; resolvectl; /opt/antidrift/antidrift doctor").output.c_str(),
-          stderr);
+      std::fputs(system.run("journalctl -n 60; /opt/antidrift/antidrift doctor").output.c_str(), stderr);
+  }
+
+  void look_up_by(std::string_view module) const {
+    system.write("/etc/nsswitch.conf", fmt::format("passwd: files\ngroup: files\nhosts: files {}\n", module));
+  }
+  void start_working() const {
+    antidrift("start Work --for 45m --allow work.example --allow corp.example");
+    EXPECT_TRUE(comes_to_resolve(work.name, work.address.v4));
   }
 
   std::string antidrift(const std::string& arguments) const {
@@ -63,7 +60,34 @@ struct LongResolved : Lab, testing::TestWithParam<std::string> {
                    if (question.type != "A") return NameReply();
                    return NameReply{.answers = {fmt::format("{}. 300 A {}", question.name, intranet_address)}};
                  }};
-  BootedSystem system{workstation};
+  BootedSystem system;
+};
+
+// The parameter is how the C library reaches systemd-resolved.
+struct LongResolved : ManagedSystem, testing::WithParamInterface<std::string> {
+  LongResolved() : ManagedSystem("system") {
+    look_up_by(GetParam() == "nss" ? "resolve" : "dns");
+    system.write("/etc/systemd/resolved.conf.d/lab.conf", "[Resolve]\nFallbackDNS=\nLLMNR=no\nMulticastDNS=no\n");
+    system.boot();
+    system.must(fmt::format("ln -sf /run/systemd/resolve/stub-resolv.conf /etc/resolv.conf; resolvectl dns eth0 {}",
+                            upstream_address.v4));
+    start_working();
+  }
+};
+
+struct LongNetworkManager : ManagedSystem {
+  LongNetworkManager() : ManagedSystem("network-manager") {
+    look_up_by("dns");
+    system.write("/etc/systemd/system/systemd-resolved.service", "");  // masks it
+    system.write("/etc/NetworkManager/conf.d/lab.conf",
+                 "[main]\ndns=dnsmasq\nrc-manager=file\nsystemd-resolved=false\n[device]\nmanaged=1\n");
+    system.boot();
+    system.must(
+        fmt::format("nmcli connection add type ethernet ifname eth0 con-name home ip4 {}/24 gw4 {} ipv4.dns {} "
+                    "ipv6.method ignore; nmcli connection up home",
+                    workstation_address.v4, router_address.v4, upstream_address.v4));
+    start_working();
+  }
 };
 
 INSTANTIATE_TEST_SUITE_P(Through, LongResolved, testing::Values("stub", "nss"),
@@ -105,6 +129,24 @@ TEST_P(LongResolved, KeepsAVpnsServerForItsSuffix) {
   EXPECT_TRUE(
       eventually([&] { return system.run("/opt/antidrift/antidrift doctor | grep tls://192.0.2.53").ok(); }));
   EXPECT_EQ(antidrift("status").find("DNSOverTLS=no") != std::string::npos, GetParam() == "nss");
+}
+
+TEST_F(LongNetworkManager, WithItsOwnDnsmasqKeepsAVpnsServerForItsSuffix) {
+  EXPECT_THAT(system.must("cat /etc/resolv.conf"), HasSubstr("nameserver 127.0.0.1"));
+  EXPECT_THAT(antidrift("doctor"), HasSubstr("192.0.2.53 (from NetworkManager)"));
+  EXPECT_EQ(address_of(docs.name), "");
+  antidrift("allow docs.example for 5m");
+  EXPECT_EQ(address_of(docs.name), docs.address.v4);
+
+  system.must(
+      fmt::format("nmcli connection add type tun ifname tun0 con-name office ip4 10.8.0.2/24 ipv4.dns {} "
+                  "ipv4.dns-search '~corp.example' ipv6.method ignore; nmcli connection up office",
+                  vpn_name_server));
+  EXPECT_TRUE(comes_to_resolve("wiki.corp.example", intranet_address));
+  EXPECT_EQ(address_of("www.work.example"), work.address.v4);
+  system.must("nmcli connection down office");
+  EXPECT_TRUE(comes_to_resolve("wiki.corp.example", ""));
+  EXPECT_THAT(antidrift("status --json"), HasSubstr(R"("degraded":[])"));
 }
 
 }  // namespace
