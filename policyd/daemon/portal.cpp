@@ -33,6 +33,7 @@ void Portal::moved() {
 
 void Portal::check_soon() {
   if (!daemon_.settings.portal_check) return;
+  wants_result_ = true;
   check_is_outdated_ = check_.valid();
   silent_checks_ = 0;
   next_check_ = boot_time() + settling_time;
@@ -83,6 +84,7 @@ void Portal::start_check() {
 
 void Portal::take(const ProbeResult& result) {
   using enum ProbeResult::Kind;
+  wants_result_ = false;
   failure_ = result.kind == silent || result.kind == absent ? result.detail : "";
   silent_checks_ = result.kind == silent ? silent_checks_ + 1 : 0;
   if (result.kind == portal) {
@@ -138,7 +140,7 @@ void Portal::close(std::string_view reason) {
 
 PortalCheck Portal::state() const {
   const Now now = current_time();
-  PortalCheck state{.checking = check_.valid() || next_check_ == Deadline(), .failure = failure_};
+  PortalCheck state{.checking = wants_result_, .failure = failure_};
   if (page_) state.portal = PortalStatus{*page_};
   if (open_until_) state.portal->opening = Countdown{now.left_until(*open_until_), now.wall_at(*open_until_)};
   return state;

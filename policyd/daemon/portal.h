@@ -41,6 +41,7 @@ class Portal {
   std::function<void()> drop_caches_;
   std::shared_ptr<Alarm> alarm_ = std::make_shared<Alarm>();  // the check's thread rings it too
   std::future<ProbeResult> check_;
+  bool wants_result_ = false;  // a check was called for, and none has ended since
   bool check_is_outdated_ = false;
   std::optional<Deadline> next_check_;
   int silent_checks_ = 0;

@@ -84,7 +84,10 @@ void Surroundings::add_methods() {
   table.add(method::diagnose, Access::reads, [this](Nothing) { return diagnosis(); });
   table.add(method::report_proxies, Access::reads, [this](Peer& peer, const ProxyReport& report) {
     const auto proxies = checked_proxies(report);
-    if (std::exchange(proxies_[peer.uid], proxies) != proxies) daemon_.publish_status();
+    const auto before = proxy_problems();
+    proxies_.erase(0);  // what root reports is the person's settings, seen through sudo
+    proxies_[peer.uid] = proxies;
+    if (proxy_problems() != before) daemon_.publish_status();
     return Nothing();
   });
 }

@@ -17,7 +17,7 @@ using Proxies = std::vector<Proxy>;
 using Keys = std::map<std::string, std::string, std::less<>>;
 
 // `setting` is a link, or a host and perhaps a port. A password in it goes no further.
-void add_proxy(Proxies& proxies, std::string source, std::string_view setting, std::string_view port = "") {
+void add_proxy(Proxies& proxies, std::string_view source, std::string_view setting, std::string_view port = "") {
   setting = trim(setting);
   if (const size_t scheme = setting.find("://"); scheme != std::string_view::npos)
     setting.remove_prefix(scheme + 3);
