@@ -12,6 +12,7 @@ using testing::UnorderedElementsAre;
 
 std::vector<std::string> route_lines(const UpstreamPlan& plan) {
   std::vector<std::string> lines;
+  lines.reserve(plan.routes.size());
   for (const auto& [suffix, servers] : plan.routes)
     lines.push_back(suffix.text() + " " + join(texts_of(servers), " "));
   return lines;
