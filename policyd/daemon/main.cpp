@@ -19,7 +19,6 @@ void run_daemon(const std::string& config) {
   make_folder(gate.settings().run_dir, 0755);
   const auto claim = claim_state(state_dir);
   if (!claim) refuse("another policyd is using {}; stop it first", state_dir);
-  ::chmod(state_dir.c_str(), 0700);
   ::umask(0077);
   // Every part is built from the configuration, so a new one builds them all again. The table stays meanwhile.
   for (bool again = true; again;) {

@@ -58,6 +58,7 @@ Proposals proposals_from(std::span<const QueryRow> seen, const Settings& setting
   }
   std::ranges::stable_sort(proposals.items, {}, &Proposal::kind);
   std::vector<std::string> entries;
+  entries.reserve(settings.always_allow.size() + proposals.items.size());
   for (const auto& entry : settings.always_allow) entries.push_back(json::to_text(entry.text()));
   for (const auto& proposal : proposals.items) entries.push_back(json::to_text(proposal.rule));
   proposals.line = fmt::format("always_allow = [{}]", join(entries, ", "));

@@ -11,10 +11,10 @@ struct LongClone : Workstation {
 
 // The lab has no package registry, so npm and ccache start from this machine's caches, and write to memory.
 TEST_F(LongClone, BuildsInstallsAndRunsTheMainJob) {
-  sandbox::must({"git", "-c", "safe.directory=*", "clone", "--quiet", "--bare", "file://" SOURCE_FOLDER,
-                 packages + "/antidrift.git"});
-  for (const auto& [query, target] : {std::pair("ccache --get-config cache_dir", "/caches/ccache"),
-                                      std::pair("npm config get cache", "/caches/npm")}) {
+  sandbox::must({"git", "-c", "safe.directory=*", "clone", "--quiet", "--bare",
+                 std::string("file://") + SOURCE_FOLDER, packages + "/antidrift.git"});
+  for (const auto& [query, target] : {std::pair("ccache --get-config cache_dir", "/var/cache/ccache"),
+                                      std::pair("npm config get cache", "/var/cache/npm")}) {
     const std::string cache(trim(sandbox::must({"sh", "-c", query})));
     make_folder(cache, 0755);
     system.share_a_copy(cache, target);
@@ -22,7 +22,7 @@ TEST_F(LongClone, BuildsInstallsAndRunsTheMainJob) {
   system.boot();
   const Outcome build =
       system
-          .start(R"(export CCACHE_DIR=/caches/ccache npm_config_cache=/caches/npm npm_config_offline=true
+          .start(R"(export CCACHE_DIR=/var/cache/ccache npm_config_cache=/var/cache/npm npm_config_offline=true
       git clone --quiet file:///packages/antidrift.git /root/antidrift; cd /root/antidrift
       cmake --preset )" BUILD_PRESET R"( -DANTIDRIFT_TESTS=OFF; cmake --build build/*; cmake --install build/*)")
           .wait(std::chrono::minutes(50));

@@ -183,7 +183,7 @@ TEST_F(LongPackage, UninstallWaitsTheAcceptedDelayAndCanBeInterrupted) {
   EXPECT_FALSE(system.run("test -e /var/lib/antidrift/firewall.json").ok());
 }
 
-TEST_F(LongPackage, TheAgentIsRequiredOnceHeardAndIsStartedAgain) {
+TEST_F(LongPackage, TheAgentAndActivityWatchAreStartedAgain) {
   const Process display = system.start("Xvfb :7 -nolisten tcp", "alice");
   system.must("loginctl enable-linger alice");
   ASSERT_TRUE(comes_true("test -S /tmp/.X11-unix/X7; systemctl --user set-environment DISPLAY=:7"));
@@ -193,6 +193,14 @@ TEST_F(LongPackage, TheAgentIsRequiredOnceHeardAndIsStartedAgain) {
   EXPECT_FALSE(system.run(stop, "alice").ok());
   alice("kill -9 $(pidof antidrift-agent)");
   EXPECT_TRUE(comes_true("pidof antidrift-agent"));
+
+  system.write("/usr/bin/aw-qt", "#!/bin/sh\necho started >>~/aw-starts\nsleep 600\n", 0755);
+  EXPECT_FALSE(system.run("test -e ~/aw-starts", "alice").ok());
+  system.must(R"(sed -i 's/"agent"]/"agent", "activitywatch"]/' /etc/antidrift/antidrift.toml; antidrift reload)");
+  alice(R"sh(export XDG_RUNTIME_DIR=/run/user/$UID DISPLAY=:7
+             eval "$(sed -n 's/^Exec=//p' /etc/xdg/autostart/antidrift.desktop)")sh");
+  EXPECT_TRUE(comes_true("kill $(pidof -x aw-qt); test $(wc -l <~/aw-starts) -gt 1"));
+
   alice("sudo antidrift override request watchdog --reason test --wait; " + stop);
   EXPECT_FALSE(system.run("pidof antidrift-agent").ok());
 }

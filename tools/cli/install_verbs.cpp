@@ -25,6 +25,7 @@ struct InstallArguments {
 
 std::vector<std::string> own_accounts(const InstallArguments& arguments) {
   std::vector<std::string> names;
+  names.reserve(arguments.users.size());
   for (const auto& user : arguments.users) names.push_back(account_name(find_account(user).uid));
   if (!names.empty()) return names;
   if (requester() != account_name(0)) return {requester()};

@@ -49,6 +49,7 @@ std::string first_configuration(const Installation& plan, std::string_view monit
 
 std::vector<uid_t> uids_in(const Settings& settings) {
   std::vector<uid_t> uids;
+  uids.reserve(settings.users.size());
   for (const auto& user : settings.users) uids.push_back(find_account(user).uid);
   return uids;
 }
@@ -91,10 +92,10 @@ void copy_databases(const std::string& from, const std::string& to) {
   };
   make_folder(to, 0700);
   for (const auto& name : list_folder(to)) {
-    if (is_database(name) || name.ends_with(".db-shm")) remove_path(to + "/" + name);
+    if (is_database(name) || name.ends_with(".db-shm")) remove_path(fs::path(to) / name);
   }
   for (const auto& name : list_folder(from)) {
-    if (is_database(name)) fs::copy_file(from + "/" + name, to + "/" + name);
+    if (is_database(name)) fs::copy_file(fs::path(from) / name, fs::path(to) / name);
   }
 }
 

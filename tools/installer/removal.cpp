@@ -58,7 +58,15 @@ std::vector<std::string> uninstall(const Site& site, bool purge) {
 }
 
 void purge_state(const Site& site) {
-  remove_path(site.options.state_dir);
+  // A state_dir that was chosen by hand may hold other things too.
+  const std::string& folder = site.options.state_dir;
+  for (const auto& name : list_folder(folder)) {
+    const bool ours =
+        name == "events" || std::ranges::any_of(std::array{"history.db", "queries.db", "windows.db"},
+                                                [&](const char* database) { return name.starts_with(database); });
+    if (ours || folder == Settings().state_dir) remove_path(fmt::format("{}/{}", folder, name));
+  }
+  ::rmdir(folder.c_str());
   tell_witness(site.options.state_dir, {});
 }
 

@@ -28,9 +28,9 @@ Site find_site(const std::string& config_option) {
 std::string system_file(std::string_view name,
                         std::initializer_list<std::pair<std::string_view, std::string>> values) {
   std::string text(std::ranges::find(system_files(), name, &EmbeddedFile::name)->content);
-  for (const auto& [mark, value] : values) {
-    for (size_t at = 0; (at = text.find(mark, at)) != std::string::npos; at += value.size())
-      text.replace(at, mark.size(), value);
+  for (const auto& [placeholder, value] : values) {
+    for (size_t at = 0; (at = text.find(placeholder, at)) != std::string::npos; at += value.size())
+      text.replace(at, placeholder.size(), value);
   }
   return text;
 }

@@ -8,7 +8,7 @@
 #include "tests/core/temp_folder.h"
 
 // Times what `antidrift log verify` does, on a log that the real state machine wrote.
-int main() {
+int main() try {
   using namespace antidrift;
   constexpr uint64_t wanted = 200'000;
   const TempFolder folder;
@@ -42,4 +42,7 @@ int main() {
   std::ranges::sort(rates);
   fmt::print("{} events of {} bytes on average: {:.0f} verified in a second of processor time\n",
              log.head().sequence, bytes / log.head().sequence, rates[rates.size() / 2]);
+} catch (const std::exception& error) {
+  std::puts(error.what());
+  return EXIT_FAILURE;
 }

@@ -38,7 +38,8 @@ struct Try : Lab, testing::Test {
   std::string traces() const {
     return workstation.must(
         {"sh", "-c",
-         "ps -e -o comm= | grep -v ^nsd; cat /proc/self/mounts /etc/resolv.conf; nft list ruleset; ip -brief link;"
+         "all=$(ps -e -o comm=); echo \"$all\" | grep -v ^nsd;"
+         "cat /proc/self/mounts /etc/resolv.conf; nft list ruleset; ip -brief link;"
          "ls -A /run /run/sandbox /usr/local/sbin; ls -A /etc /var/lib | grep antidrift; true"});
   }
 };
