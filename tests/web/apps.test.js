@@ -1,10 +1,8 @@
 // What the desktop agent reports, as the page shows it.
 import assert from "node:assert/strict";
-import { once } from "node:events";
-import { connect } from "node:net";
 import { after, before, test } from "node:test";
 import { assertAccessible, launch, openPage } from "./browser.js";
-import { antidrift, boot, status } from "./lab.js";
+import { antidrift, boot, callAsRoot, status } from "./lab.js";
 
 let browser;
 before(async () => {
@@ -13,14 +11,7 @@ before(async () => {
 });
 after(() => browser.close());
 
-async function heartbeat(...times) {
-  const socket = connect(process.env.ANTIDRIFT_SOCKET);
-  const request = { schema_version: 1, sequence: 1, request_id: "beat", method: "Heartbeat", params: { times } };
-  socket.write(`${JSON.stringify(request)}\n`);
-  const [answer] = await once(socket, "data");
-  socket.destroy();
-  assert.ok(JSON.parse(answer).ok, String(answer));
-}
+const heartbeat = (...times) => callAsRoot("Heartbeat", { times });
 
 test("an app is picked by its name, and the review shows where the time went", async () => {
   await heartbeat({ app: "code", name: "Visual Studio Code" }, { app: "slack", name: "<b>Slack" });

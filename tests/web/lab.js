@@ -2,6 +2,7 @@
 import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync, writeFileSync } from "node:fs";
+import { connect } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 
 const programs = process.env.WEB_LAB_PROGRAMS;
@@ -33,6 +34,15 @@ export async function eventually(condition) {
   for (const deadline = performance.now() + patienceMs; !(await condition()); await sleep(40)) {
     if (performance.now() > deadline) throw new Error(`This never came true: ${condition}`);
   }
+}
+
+// For what no verb sends.
+export async function callAsRoot(method, params) {
+  const socket = connect(process.env.ANTIDRIFT_SOCKET);
+  socket.write(`${JSON.stringify({ schema_version: 1, sequence: 1, request_id: method, method, params })}\n`);
+  const [answer] = await once(socket, "data");
+  socket.destroy();
+  if (!JSON.parse(answer).ok) throw new Error(String(answer));
 }
 
 export function lookUp(...names) {

@@ -57,9 +57,10 @@ BootedSystem::BootedSystem(const Host& host, const std::string& tree)
   // With no fall-back servers, nothing inside asks for an address outside the lab.
   write("/etc/systemd/resolved.conf.d/lab.conf",
         fmt::format("[Resolve]\nDNS={}\nFallbackDNS=\nLLMNR=no\nMulticastDNS=no\n", upstream_address.v4));
-  host.must({"chroot", root_, "sh", "-ec",
-             "useradd -m -s /bin/bash alice; useradd -m -s /bin/bash bob; systemctl mask console-getty.service "
-             "apt-daily.timer apt-daily-upgrade.timer e2scrub_all.timer e2scrub_reap.service fstrim.timer"});
+  const std::string first_steps =
+      "useradd -m -s /bin/bash alice; useradd -m -s /bin/bash bob; systemctl mask console-getty.service "
+      "apt-daily.timer apt-daily-upgrade.timer e2scrub_all.timer e2scrub_reap.service fstrim.timer";
+  host.must({"chroot", root_, "sh", "-ec", first_steps});
 }
 
 BootedSystem::~BootedSystem() {
