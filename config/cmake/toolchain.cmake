@@ -20,3 +20,7 @@ add_compile_definitions(ANTIDRIFT_VERSION="${PROJECT_VERSION}")
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>
                     -fstack-protector-strong -fvisibility=hidden -ffunction-sections -fdata-sections)
 add_link_options(LINKER:--as-needed,--gc-sections,-z,relro,-z,now)
+if(CMAKE_UNITY_BUILD)
+  # GCC takes each included source for a header, where a type from an anonymous namespace would be a mistake.
+  add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+endif()
