@@ -54,9 +54,13 @@ void RecentBlocks::add(std::span<const QueryCount> counts) {
     Refusal& refusal = refusals_[*name];
     refusal.count += static_cast<int64_t>(count.count);
     refusal.last = count.last;
-    const Visit* visit = visit_before(count.first);
-    if (visit == nullptr) visit = visit_before(count.last);
-    if (visit != nullptr) refusal.after = site_of(visit->name);
+    for (const WallTime at : {count.last, count.first}) {
+      const Visit* visit = visit_before(at);
+      if (visit == nullptr) continue;
+      refusal.after = site_of(visit->name);
+      refusal.visited = visit->at;
+      refusal.delay = at - visit->at;
+    }
   }
   if (visits_.size() > max_visits) visits_.erase(visits_.begin(), visits_.end() - max_visits);
   if (refusals_.size() <= max_names) return;
@@ -80,7 +84,10 @@ const RecentBlocks::Visit* RecentBlocks::visit_before(WallTime time) const {
 
 BlockedSites RecentBlocks::sites(WallTime now, const std::function<Ground(const DomainName&)>& ground_now,
                                  const Bundles& bundles, std::span<const Rule> chatter) const {
-  std::map<std::tuple<std::string, Ground, bool>, BlockedSite> groups;
+  // The latest page's needs come first, and among them what followed it soonest: the browser's own look-ups fall
+  // into the same seconds only by chance.
+  using Rank = std::tuple<bool, bool, WallTime, Duration>;
+  std::map<std::tuple<std::string, Ground, bool>, std::pair<Rank, BlockedSite>> groups;
   for (const auto& [name, refusal] : refusals_) {
     if (now - refusal.last > memory || !is_site(name)) continue;
     const Ground ground = ground_now(name);
@@ -89,22 +96,25 @@ BlockedSites RecentBlocks::sites(WallTime now, const std::function<Ground(const 
     std::string site = site_of(name);
     // Opening google.com would leave news.google.com guarded, so that is offered by its own name.
     if (ground != Ground::unlisted && ground_now(DomainName::parse(site)) != ground) site = name.text();
-    BlockedSite& group = groups
-                             .try_emplace({site, ground, background},
-                                          BlockedSite{.site = site, .ground = ground, .chatter = background})
-                             .first->second;
+    auto& [rank, group] = groups[{site, ground, background}];
+    if (group.names.empty()) group = {.site = site, .ground = ground, .chatter = background};
     if (group.names.size() < max_names_listed) group.names.push_back(name.text());
     group.count += refusal.count;
     group.last = std::max(group.last, refusal.last);
-    if (!background && !refusal.after.empty()) group.after = refusal.after;
+    const bool follows = !background && !refusal.after.empty();
+    const Rank own =
+        follows ? Rank(true, true, refusal.visited, -refusal.delay) : Rank(!background, false, refusal.last, 0s);
+    if (follows && own > rank) group.after = refusal.after;
+    rank = std::max(rank, own);
   }
+  std::vector<std::pair<Rank, BlockedSite>> ranked;
+  ranked.reserve(groups.size());
+  for (auto& [key, group] : groups) ranked.push_back(std::move(group));
+  std::ranges::stable_sort(ranked, std::greater(), [](const auto& group) { return group.first; });
+  ranked.resize(std::min(ranked.size(), max_sites_listed));
   BlockedSites result;
-  for (auto& [key, group] : groups) result.sites.push_back(std::move(group));
-  std::ranges::stable_sort(result.sites, std::greater(), [](const BlockedSite& site) {
-    return std::tuple(!site.chatter, !site.after.empty(), site.last);
-  });
-  result.sites.resize(std::min(result.sites.size(), max_sites_listed));
-  for (auto& site : result.sites) {
+  for (auto& group : ranked) {
+    BlockedSite& site = result.sites.emplace_back(std::move(group.second));
     if (site.ground == Ground::unlisted) site.bundle = bundle_with(DomainName::parse(site.names.front()), bundles);
   }
   return result;

@@ -30,6 +30,8 @@ class RecentBlocks {
     int64_t count = 0;
     WallTime last;
     std::string after;
+    WallTime visited;  // when `after` was asked for
+    Duration delay{0};
   };
   struct Visit {
     WallTime at;

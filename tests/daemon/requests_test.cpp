@@ -80,12 +80,13 @@ TEST(RecentBlocks, PutWhatAnAllowedPageAskedForFirstAndChatterLast) {
   for (const char* name : {"css.static.example", "img.static.example", "a.telemetry.example", "qwertyuiop",
                            "7.113.0.203.in-addr.arpa"})
     look_up(name, 100ms);
+  look_up("by-chance.example", 2s);
   look_up("docs.rs", 10s);
   look_up("a.news.work.example", 10s);
-  EXPECT_THAT(listed(), ElementsAre("static.example 4 work.example", "a.news.work.example 2 ", "docs.rs 2 @rust",
-                                    "telemetry.example 2 chatter"));
+  EXPECT_THAT(listed(), ElementsAre("static.example 4 work.example", "by-chance.example 2 work.example",
+                                    "a.news.work.example 2 ", "docs.rs 2 @rust", "telemetry.example 2 chatter"));
   world.run(command::Allow{"static.example, docs.rs for 20 min"});
-  EXPECT_EQ(listed().size(), 2);
+  EXPECT_EQ(listed().size(), 3);
 }
 
 }  // namespace

@@ -32,14 +32,15 @@ std::string shortened(const std::string& text) {
   return text;
 }
 
-BarLine line_for(const Status& status, std::optional<Duration> left) {
+BarLine line_for(const Status& status, Duration left) {
   constexpr std::array names{"Locked", "Planning", "", "Paused", "Review", "Break-glass"};
   BarLine line{names.at(static_cast<size_t>(status.state)), status.reason, {std::string(name_of(status.state))}};
   if (status.state == RuntimeState::active) {
     line.text = printable(shortened(status.commitment->next_action));
     line.tooltip = status.commitment->next_action;
   }
-  if (left) line.text += " · " + format_duration(std::max(std::chrono::ceil<std::chrono::minutes>(*left), 1min));
+  if (status.time_left)
+    line.text += " · " + format_duration(std::max(std::chrono::ceil<std::chrono::minutes>(left), 1min));
   for (const auto& problem : status.degraded) line.tooltip += "\n" + problem;
   if (!status.degraded.empty()) {
     line.text += " · degraded";
@@ -86,9 +87,9 @@ class BarPrinter {
   Client daemon(socket_path(invocation.socket));
   Status status = daemon.call(method::subscribe);
   for (Deadline heard = boot_time();;) {
-    const auto left = status.time_left ? std::optional(*status.time_left - (boot_time() - heard)) : std::nullopt;
+    const Duration left = status.time_left.value_or(0s) - (boot_time() - heard);
     invocation.json ? printer.print(json::to_text(status)) : printer.print(line_for(status, left));
-    const auto next_minute = left > 1min ? std::optional(*left % 1min + 1ms) : std::nullopt;
+    const auto next_minute = left > 1min ? std::optional(left % 1min + 1ms) : std::nullopt;
     if (const auto news = daemon.next_notification(next_minute)) {
       status = json::from_value<Status>(news->data());
       heard = boot_time();
