@@ -80,6 +80,17 @@ void start_or_wait(Change& change, Commitment commitment) {
   begin_wait(change, {.why = site + " is guarded.", .commitment = std::move(commitment)}, guarded_wait(change));
 }
 
+// It can lie aside for days, so one wait would otherwise keep a guarded site a single command away.
+void take_up_parked(Change& change) {
+  State& state = change.state;
+  state.session = std::exchange(state.parked, std::nullopt);
+  const auto guarded = std::exchange(state.session->commitment.unguarded, {});
+  if (guarded.empty()) return;
+  change.notes.push_back(fmt::format(
+      "{0} is guarded, and stays blocked until you name it again: `antidrift allow {0} for 20 min --reason ...`",
+      guarded.front().text()));
+}
+
 }  // namespace
 
 Draft draft_of(const State& state, const command::Start& start, const Ruling& ruling,
@@ -152,10 +163,14 @@ void apply(Change& change, const command::Recover& /*recover*/) {
   State& state = change.state;
   if (state.is_running()) reach_planning(change);
   if (state.recoverable() == nullptr) {
+    if (state.review_pending() && state.parked) {
+      refuse("{} still needs its review: `antidrift review --outcome ...`. Then {} can be taken up",
+             quote(state.session->commitment.next_action), quote(state.parked->commitment.next_action));
+    }
     refuse("there is no interrupted commitment to take up; `antidrift again` repeats the last one");
   }
   reach_planning(change);
-  if (!state.session) state.session = std::exchange(state.parked, std::nullopt);
+  if (!state.session) take_up_parked(change);
   Session& session = *state.session;
   change.mark(CommitmentState::active);
   change.emit("session_recovered",

@@ -1,5 +1,6 @@
 #include "policyd/core/change.h"
 #include "policyd/core/enum_text.h"
+#include "policyd/core/text.h"
 
 namespace antidrift {
 namespace {
@@ -13,6 +14,8 @@ CommitmentState state_after(Outcome outcome) {
 void abandon_parked(Change& change) {
   if (!change.state.parked) return;
   Session current = std::exchange(*change.state.session, *std::exchange(change.state.parked, std::nullopt));
+  change.notes.push_back(fmt::format("Only one commitment can be set aside, so {} is abandoned.",
+                                     quote(change.state.session->commitment.next_action)));
   change.mark(CommitmentState::abandoned);
   change.close_session(Outcome::abandoned);
   change.state.session = std::move(current);

@@ -112,6 +112,50 @@ struct Applying : World {
   }
 };
 
+TEST(Blocks, HoldAgainstOtherSpellingsOfTheSameSite) {
+  World world;
+  auto start = work_for(1h);
+  start.block = {"chat.example", "=mail.example"};
+  world.run(start);
+  EXPECT_REFUSED(world.run(command::Allow{"=chat.example 10m"}), "blocks");
+  EXPECT_REFUSED(world.run(command::Allow{"https://www.chat.example/room 10m"}), "blocks");
+  world.run(command::Allow{"api.chat.example mail.example 10m"});
+  EXPECT_TRUE(world.loads("api.chat.example"));
+  EXPECT_TRUE(world.loads("www.mail.example"));
+  EXPECT_FALSE(world.loads("chat.example"));
+  EXPECT_FALSE(world.loads("mail.example"));
+}
+
+TEST(SettingAside, GuardsASiteAgain) {
+  World world;
+  auto start = work_for(4h, {"work.example", "feed.example"});
+  start.reason = "An announcement";
+  world.run(start);
+  world.pass(30s);
+  ASSERT_TRUE(world.loads("feed.example"));
+  world.run(command::Switch{.reason = "Later", .keep = true});
+  world.pass(48h);
+  world.run(command::Recover{});
+  EXPECT_TRUE(world.loads("work.example"));
+  EXPECT_FALSE(world.loads("feed.example"));
+  EXPECT_FALSE(world.loads("feedcdn.example"));
+  ASSERT_FALSE(world.notes.empty());
+  EXPECT_TRUE(world.notes.back().starts_with("feed.example is guarded"));
+}
+
+TEST(SettingAside, SaysWhatIsInTheWayAndWhatIsGivenUp) {
+  World world;
+  world.run(work_for(1h));
+  world.run(command::Switch{.reason = "Later", .keep = true});
+  world.run(work_for(1h));
+  world.run(command::Switch{.reason = "Later", .keep = true});
+  ASSERT_EQ(world.notes.size(), 1U);
+  EXPECT_TRUE(world.notes.back().ends_with("is abandoned."));
+  world.run(work_for(1h));
+  world.run(command::Finish{});
+  EXPECT_REFUSED(world.run(command::Recover{}), "still needs its review");
+}
+
 TEST(ApplyPolicy, StartsACommitmentOnlyFromPlanningAndWithinTheLimits) {
   World world;
   command::ApplyPolicy request{{.runtime_state = RuntimeState::active,
