@@ -1,6 +1,7 @@
 #include "policyd/daemon/explanation.h"
 
 #include "policyd/daemon/daemon.h"
+#include "policyd/firewall/judging.h"
 
 namespace antidrift {
 namespace {
@@ -81,6 +82,13 @@ std::string command_for(const Explanation& why, const State& state) {
                      state.review_pending() ? "antidrift review --outcome ... && " : "", target, reason);
 }
 
+bool is_dns_server(const Rule& target) {
+  const auto* address = target.address();
+  return address != nullptr && std::ranges::any_of(layout::dns_ports, [&](uint16_t port) {
+           return address->ports == PortRange{port, port};
+         });
+}
+
 std::optional<Deadline> last_deadline(const Policy& policy, GrantMask grants) {
   std::optional<Deadline> last;
   for (size_t i = 0; i < policy.grants().size(); ++i) {
@@ -122,7 +130,9 @@ Explanation explain(Daemon& daemon, std::string_view typed) {
     if (!facts.names.empty()) why.rule = facts.names.front().text();
   }
   why.verdict = passage_of(why.ground);
-  why.because = sentence_for(why, state);
+  why.because = why.ground == Ground::blocked && is_dns_server(target)
+                    ? "Look-ups go through AntiDrift's resolver only; no commitment opens a DNS port."
+                    : sentence_for(why, state);
   why.command = command_for(why, state);
   return why;
 }

@@ -105,5 +105,9 @@ TEST_F(Typing, WhyGivesACommandThatWorks) {
   EXPECT_TRUE(loads({"www.feed.example"}));
 }
 
+TEST_F(Typing, WhyBlamesNoCommitmentForADnsPort) {
+  EXPECT_THAT(must({"why", "203.0.113.7:853"}), HasSubstr("no commitment opens a DNS port"));
+}
+
 }  // namespace
 }  // namespace antidrift::lab
