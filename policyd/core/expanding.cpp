@@ -117,12 +117,16 @@ void apply(Change& change, const command::Pass& pass) {
 }
 
 void apply(Change& change, const command::EndExpansion& end) {
-  const auto site = trim(end.site).empty() ? std::nullopt : std::optional(Rule::parse(end.site));
+  const std::string word = ascii_lower(trim(end.site));
+  const auto is_named = [&](const Expansion& expansion) {
+    if (word.empty() || word == "all" || std::ranges::count(expansion.window_classes, word) > 0) return true;
+    return word == "explore" ? expansion.explore : std::ranges::count(expansion.domains, parse_target(word)) > 0;
+  };
   const auto& expansions = change.running_session("end an expansion").expansions;
   const size_t before = expansions.size();
   for (size_t i = before; i-- > 0;) {
-    const bool named = !site || std::ranges::count(expansions[i].domains, *site) > 0;
-    if (named && end.id.value_or(expansions[i].id) == expansions[i].id) change.end_expansion(i, "revoked");
+    if (is_named(expansions[i]) && end.id.value_or(expansions[i].id) == expansions[i].id)
+      change.end_expansion(i, "revoked");
   }
   if (expansions.size() == before) refuse("no such expansion is live; `antidrift status` lists them");
 }

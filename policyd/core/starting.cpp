@@ -86,6 +86,7 @@ void take_up_parked(Change& change) {
   state.session = std::exchange(state.parked, std::nullopt);
   const auto guarded = std::exchange(state.session->commitment.unguarded, {});
   if (guarded.empty()) return;
+  for (const Rule& rule : guarded) std::erase(state.session->commitment.context.domains, rule);
   change.notes.push_back(fmt::format(
       "{0} is guarded, and stays blocked until you name it again: `antidrift allow {0} for 20 min --reason ...`",
       guarded.front().text()));

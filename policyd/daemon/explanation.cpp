@@ -69,10 +69,14 @@ std::string sentence_for(const Explanation& why, const State& state) {
   return "Break-glass is open.";
 }
 
-// Names and addresses hold nothing that a shell would act on, but for the brackets of IPv6.
+// Names and addresses hold nothing that a shell would act on, but for IPv6's brackets and, in zsh, a leading `=`.
 std::string command_for(const Explanation& why, const State& state) {
   if (why.ground != Ground::unlisted && why.ground != Ground::guarded) return "";
-  const std::string target = why.name.find_first_of("[\\") == std::string::npos ? why.name : "'" + why.name + "'";
+  // No rule may cover all of co.uk, but one can name that very host.
+  const Rule asked = parse_target(why.name);
+  const bool only_exact = asked.name() != nullptr && !asked.name()->exact && is_registry_suffix(asked.name()->name);
+  std::string target = (only_exact ? "=" : "") + why.name;
+  if (target.find_first_of("[=") != std::string::npos) target = "'" + target + "'";
   const std::string reason = why.ground == Ground::guarded ? R"( --reason "...")" : "";
   if (state.is_running()) {
     return fmt::format("{}antidrift allow {} for 20 min{}", state.session->pause ? "antidrift resume && " : "",

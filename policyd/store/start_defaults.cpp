@@ -30,6 +30,7 @@ command::Defaults defaults_for(const command::Start& start, Database& database, 
   }
   // An estimate of days is for the task, not for one sitting.
   if (task.estimate && task.estimate <= limits.max_timebox) defaults.timebox = task.estimate;
+  if (task.estimate && !defaults.timebox) defaults.timebox = std::min(Template().timebox, limits.max_timebox);
   return defaults;
 }
 

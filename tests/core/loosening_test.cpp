@@ -16,6 +16,8 @@ TEST(Expansion, IsBoundedAndCanBeEndedEarly) {
   EXPECT_REFUSED(world.run(command::Explore{{5min}, ""}), "reason");
   world.run(command::Allow{"@rust for 20 min"});
   world.run(command::Allow{"a.example for 20 min"});
+  world.run(command::Explore{{20min}, "look around"});
+  world.run(command::EndExpansion{.site = "explore"});
   world.run(command::EndExpansion{.site = "A.example"});
   EXPECT_TRUE(world.loads("docs.rs"));
   EXPECT_FALSE(world.loads("a.example"));

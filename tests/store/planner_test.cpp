@@ -73,6 +73,12 @@ TEST(Tasks, SupplyACommitmentAndGetItsOutcome) {
   EXPECT_REFUSED(Projects(desk.database()).remove("Parser"), "archive");
 }
 
+TEST(Tasks, AnEstimateOverTheLimitGetsAnOrdinaryTimebox) {
+  Desk desk;
+  desk.start({.task_id = desk.tasks().save({.title = "Thesis", .estimate = "6h"}).id});
+  EXPECT_EQ(desk.state.session->commitment.timebox, 45min);
+}
+
 TEST(Responsibility, ADailyOneComesBackAtLocalMidnightAcrossBothClockChanges) {
   Desk desk;
   desk.go_to("2027-03-27T12:00:00+01:00");

@@ -41,6 +41,10 @@ std::vector<std::string> words_of(int argc, char** argv) {
       i = next;
     }
   }
+  if (!words.empty() && words.front() == "help") {
+    words.erase(words.begin());
+    words.emplace_back("--help");
+  }
   std::ranges::reverse(words);
   return words;
 }

@@ -56,7 +56,8 @@ void add_timed(Verb verb, const Method<Command, Reply>& method, void (*print)(co
 void add_revoke(Verb& root) {
   Verb verb = root.add("revoke", "End an expansion early");
   auto& end = verb.arguments<command::EndExpansion>();
-  verb.take("site", "SITE", end.site, "The site that it opened; without one, all expansions end");
+  verb.take("site", "SITE", end.site,
+            "The site or app that it opened, or `explore`; without one, all expansions end");
   run_command(verb, method::end_expansion, end);
 }
 

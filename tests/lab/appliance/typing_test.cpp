@@ -34,6 +34,13 @@ TEST_F(Typing, ASiteMayBeWrittenInManyWays) {
   EXPECT_FALSE(is_stored("private-path"));
 }
 
+TEST_F(Typing, HelpIsAVerbAndWhyOffersOnlyARuleThatIsAccepted) {
+  commit();
+  EXPECT_EQ(must({"help", "allow"}), must({"allow", "--help"}));
+  EXPECT_THAT(must({"why", "co.uk"}), HasSubstr("antidrift allow '=co.uk' for"));
+  must({"allow", "=co.uk", "for", "20", "min"});
+}
+
 TEST_F(Typing, AnInternationalNameMatchesItsEncodedFormAndIsShownAsTyped) {
   commit({"--allow", "bücher.example"});
   EXPECT_TRUE(loads(books));
