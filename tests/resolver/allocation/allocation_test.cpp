@@ -10,9 +10,12 @@ namespace {
 thread_local size_t allocations = 0;
 }
 
-void* operator new(size_t size) {
+void* operator new(size_t size, const std::nothrow_t& /*tag*/) noexcept {
   ++allocations;
-  if (void* block = std::malloc(size)) return block;
+  return std::malloc(size);
+}
+void* operator new(size_t size) {
+  if (void* block = operator new(size, std::nothrow)) return block;
   throw std::bad_alloc();
 }
 void operator delete(void* block) noexcept {
