@@ -155,7 +155,14 @@ TEST_F(OnX11, TheLastMinuteIsAnnouncedWithAWayToExtend) {
       {"sh", "-c", "exec dbus-daemon --session --nofork --print-address --address=$DBUS_SESSION_BUS_ADDRESS"});
   await("the session bus", [&] { return !bus.output().empty(); });
   const Process dunst = screen.start({"stdbuf", "--output=L", "dunst", "-print"});
-  await("dunst", [&] { return screen.start({"dunstctl", "count"}).wait().ok(); });
+  // A call to dunst itself could make the bus start a second one, which would take the name first.
+  const Command is_there{"dbus-send",
+                         "--print-reply",
+                         "--dest=org.freedesktop.DBus",
+                         "/",
+                         "org.freedesktop.DBus.NameHasOwner",
+                         "string:org.freedesktop.Notifications"};
+  await("dunst", [&] { return screen.start(is_there).wait().output.find("true") != std::string::npos; });
   const auto await_notice = [&](const std::string& words) {
     await(words, [&] { return dunst.output().find(words) != std::string::npos; });
   };
