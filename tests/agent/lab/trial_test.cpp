@@ -1,7 +1,6 @@
 #include <gmock/gmock.h>
 
 #include "tests/agent/desk/desk.h"
-#include "tests/lab/harness/appliance_lab.h"
 
 namespace antidrift::lab {
 namespace {
@@ -10,7 +9,7 @@ TEST(AgentInTheTrial, ItStartsWhenThereIsADisplay) {
   const Host machine;
   // The screen hides /tmp, where the build may be, and the trial hides /run, where scratch folders are.
   const std::string programs = scratch_folder();
-  machine.inside([&] { cover(programs, built_programs()); });
+  machine.inside([&] { cover(programs, program_folder() + "/../bin"); });
   XScreen screen(machine, "openbox", Monitors::one);
   machine.must({"mkdir", "/tmp/programs"});
   machine.inside([&] { cover("/tmp/programs", programs); });
