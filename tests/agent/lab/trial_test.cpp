@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "tests/agent/desk/desk.h"
+#include "tools/sandbox/isolation.h"
 
 namespace antidrift::lab {
 namespace {
