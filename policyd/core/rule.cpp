@@ -124,8 +124,10 @@ Rule parse_target(std::string_view text) {
   if (host == "*" || host == "*.*" || host == "." || host == "*.") too_broad(host);
   if (!exact && (host.starts_with("*.") || host.starts_with('.'))) host.remove_prefix(host.find('.') + 1);
   NameRule rule{DomainName::parse(host), exact, std::ranges::any_of(host, [](char c) { return (c & 0x80) != 0; })};
-  if (host.ends_with('.')) host.remove_suffix(1);
-  if (parse_number(host.substr(host.rfind('.') + 1))) {
+  // By the name as it is stored, since other scripts have digits and dots of their own.
+  NameView last = rule.name;
+  while (!last.parent().is_root()) last = last.parent();
+  if (parse_number(last.wire().substr(1, last.wire().size() - 2))) {
     invalid("{} is neither a name nor an address; write one like docs.rs or 203.0.113.7", quote(host));
   }
   return {std::move(rule)};

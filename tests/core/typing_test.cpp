@@ -43,6 +43,7 @@ TEST(Rule, ABadNameIsRefusedWithItsCause) {
   EXPECT_REFUSED(Rule::parse(std::string(64, 'a') + ".example"), "63");
   EXPECT_REFUSED(Rule::parse(std::string(300, 'a')), "253");
   EXPECT_REFUSED(Rule::parse("203.0.113.700"), "neither a name nor an address");
+  EXPECT_REFUSED(Rule::parse("0.0.0\ufeff."), "neither a name nor an address");
   EXPECT_REFUSED(Rule::parse("203.0.113.7:0"), "port");
   EXPECT_REFUSED(Rule::parse("203.0.113.0/33"), "prefix");
   EXPECT_REFUSED(Rule::parse("udp:docs.rs:53"), "only an address");
