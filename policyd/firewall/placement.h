@@ -18,7 +18,6 @@ class Placement {
 
   // One for each grant; then, if a grant lets everything through, one for the names that it does not.
   const std::vector<SetPair>& sets() const { return sets_; }
-  bool blocks_names() const { return blocked_ != 0; }
 
   // Calls `visit` with indexes into sets().
   void for_each_set(NameView name, const Aliases& aliases, const auto& visit) const {

@@ -99,10 +99,6 @@ int64_t Database::run(std::string_view sql, Values values) {
   return sqlite3_changes(handle_.get());
 }
 
-int64_t Database::last_id() const {
-  return sqlite3_last_insert_rowid(handle_.get());
-}
-
 void Database::transaction(Durability durability, const std::function<void()>& work) {
   if (sqlite3_get_autocommit(handle_.get()) == 0) return work();
   run_script(durability == Durability::on_disk ? "PRAGMA synchronous = FULL" : "PRAGMA synchronous = NORMAL");

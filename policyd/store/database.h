@@ -115,8 +115,6 @@ class Database {
     return rows;
   }
 
-  int64_t last_id() const;
-
   // What can be rebuilt, or is bulk data, need not wait for the disk.
   enum class Durability { on_disk, rebuildable };
   void transaction(Durability durability, const std::function<void()>& work);
