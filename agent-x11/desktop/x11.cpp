@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "agent-x11/desktop/desktop.h"
+#include "agent-x11/desktop/x11_clock.h"
 #include "agent-x11/desktop/x11_connection.h"
 #include "agent-x11/judge/apps.h"
 
@@ -115,8 +116,10 @@ class X11Desktop final : public Desktop {
     xcb_ewmh_request_change_active_window(&x_.ewmh, x_.screen, window, XCB_EWMH_CLIENT_SOURCE_TYPE_OTHER,
                                           XCB_CURRENT_TIME, XCB_NONE);
     // A window manager that never saw the prompt take the keyboard finds nothing to do.
-    if (x_.window_in(x_.root, x_.ewmh._NET_ACTIVE_WINDOW) == window)
+    if (x_.window_in(x_.root, x_.ewmh._NET_ACTIVE_WINDOW) == window) {
       xcb_set_input_focus(x_.get(), XCB_INPUT_FOCUS_POINTER_ROOT, window, XCB_CURRENT_TIME);
+      xcb_change_property(x_.get(), XCB_PROP_MODE_REPLACE, x_.root, clock_, XCB_ATOM_STRING, 8, 0, nullptr);
+    }
     xcb_flush(x_.get());
     return true;
   }
@@ -199,6 +202,7 @@ class X11Desktop final : public Desktop {
   XConnection x_;
   xcb_atom_t change_state_ = x_.atom("WM_CHANGE_STATE");
   xcb_atom_t wm_state_ = x_.atom("WM_STATE");
+  xcb_atom_t clock_ = x_.atom(clock_property);
   xcb_sync_counter_t counter_ = idle_counter(x_.get());
   xcb_sync_alarm_t alarm_ = XCB_NONE;
   Duration idle_limit_{0};

@@ -98,6 +98,31 @@ TEST_F(OnX11, ThePromptOutwaitsAMenuGivesWayToALockerAndSurvivesItsOwnCrash) {
   EXPECT_TRUE(desk.status().recoverable);
 }
 
+// With the pointer over a window that i3 does not manage, no event of the pointer's brings i3's clock forward.
+TEST(OnI3, TheKeyboardComesBackFromThePromptWhereverThePointerIs) {
+  Desk desk("i3");
+  XScreen& screen = desk.x();
+  screen.map(screen.create("Some-overlay", true));
+  desk.begin(Level::block);
+  screen.open("Slack", "general");
+  desk.await_prompt();
+  screen.press("Escape");
+  desk.await_focus("Code");
+  desk.await_time_in("code");
+
+  screen.focus("Slack");
+  desk.await_prompt();
+  desk.call(method::pause, {Length{5min}, "Tea"});
+  desk.await_focus("Code");
+  desk.call(method::resume);
+  desk.await_time_in("code");
+
+  screen.focus("Slack");
+  desk.await_prompt();
+  screen.press("alt+p");
+  desk.await_focus("Slack");
+}
+
 TEST_F(OnX11, ARefusalKeepsThePromptOpenAtTwiceTheScale) {
   desk.appliance.kill();
   desk.appliance.configure({{"limits.max_expansion", "'1m'"}});
