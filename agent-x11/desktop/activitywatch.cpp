@@ -17,6 +17,8 @@ namespace {
 
 // The browser extension reports an unchanged tab only once a minute.
 constexpr Duration stale_after = 3min;
+// The away watcher's record ends at the last key until its own timeout, which people set, has called them away.
+constexpr Duration presence_stale_after = 30min;
 constexpr size_t max_error_size = 300;
 constexpr size_t max_buckets_read = 12;
 constexpr size_t title_prefix_compared = 40;
@@ -80,28 +82,28 @@ class Reading {
 
   // Gives `use` the current event of each bucket of the type.
   void read_type(const json::Document& buckets, std::string_view type, auto use) {
+    const Duration patience = type == "afkstatus" ? presence_stale_after : stale_after;
     size_t found = 0;
     bool current = false;
     for (const auto& [id, bucket] : buckets.root().members()) {
       if (text_in(bucket, "type", 100) != type || !is_from_here(id) || ++found > max_buckets_read) continue;
       const json::Document events = get(fmt::format("/api/0/buckets/{}/events?limit=1", percent_encoded(id)));
       const auto latest = events.root().items();
-      if (latest.empty() || !is_current(latest.front())) continue;
+      if (latest.empty() || !is_current(latest.front(), patience)) continue;
       current = true;
       use(id, latest.front()["data"]);
     }
     if (found == 0) problems_.push_back(fmt::format("it has no {} bucket", type));
     // A browser that is closed sends nothing, and that is no fault.
     if (found > 0 && !current && type != "web.tab.current")
-      problems_.push_back(
-          fmt::format("its {} watcher has sent nothing for {}", type, format_duration(stale_after)));
+      problems_.push_back(fmt::format("its {} watcher has sent nothing for {}", type, format_duration(patience)));
   }
 
   static bool is_from_here(std::string_view id) { return id.find("-synced-from-") == std::string_view::npos; }
 
-  static bool is_current(json::Value event) {
+  static bool is_current(json::Value event, Duration patience) {
     const std::chrono::duration<double> lasted(event["duration"].as_number());
-    return current_time().wall - parse_timestamp(event["timestamp"].as_string()) < lasted + stale_after;
+    return current_time().wall - parse_timestamp(event["timestamp"].as_string()) < lasted + patience;
   }
 
   uint16_t port_;

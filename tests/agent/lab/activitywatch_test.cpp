@@ -59,6 +59,8 @@ TEST(WithActivityWatch, MissingStoppedAndCorruptDataAreNamedAndRefuseAStartOnlyI
   server->report("aw-watcher-web-firefox_desk", "web.tab.current", R"({"title":"Confidential"})");
   desk.await_degraded("url");
   run_watchers(*server);
+  // Someone who has been reading for five minutes, and whose watcher calls them away after ten.
+  server->report("aw-watcher-afk_desk", "afkstatus", R"({"status":"not-afk"})", 5min);
   await("sound data", [&] { return desk.degraded().empty(); });
   desk.call(method::start, start);
   server.reset();

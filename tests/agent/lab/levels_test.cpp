@@ -77,7 +77,8 @@ TEST_P(OnEachDesktop, LockedLocksAndThePassStillReachesTheWindow) {
   screen.press("alt+p");
   desk.await_focus("Slack");
   await("the pass to be counted", [&] { return desk.status().session->expansion_count == 1; });
-  EXPECT_FALSE(screen.shows_prompt());
+  desk.await_no_prompt();
+  EXPECT_TRUE(screen.has_focus("Slack"));
 }
 
 TEST_P(OnEachDesktop, DialogsAndTheDesktopsOwnPartsAreNoViolation) {
