@@ -43,11 +43,6 @@ void change_set(Batch& batch, const std::string& name, const Set& from, const Se
 
 Table::Table(std::string name) : name_(std::move(name)), socket_(NETLINK_NETFILTER), additions_(name_) {}
 
-void Table::send(Batch& batch) {
-  batch.commit(socket_);
-  ++commit_count_;
-}
-
 void Table::commit(Ruleset ruleset) {
   if (!committed_ || !same_chains(*committed_, ruleset)) return replace(std::move(ruleset));
   // The chains stay, since taking one off its hook makes the kernel wait for every packet in flight.
@@ -62,11 +57,12 @@ void Table::commit(Ruleset ruleset) {
   }
   add_rules(batch, ruleset);
   try {
-    send(batch);
+    batch.commit(socket_);
   } catch (const std::system_error&) {
     return replace(std::move(ruleset));
   }
   committed_ = std::move(ruleset);
+  ++revision_;
 }
 
 void Table::replace(Ruleset ruleset) {
@@ -76,8 +72,9 @@ void Table::replace(Ruleset ruleset) {
   for (const auto& [name, set] : ruleset.sets) batch.add_set(name, set);
   for (const auto& [name, chain] : ruleset.chains) batch.add_chain(name, chain.hook);
   add_rules(batch, ruleset);
-  send(batch);
+  batch.commit(socket_);
   committed_ = std::move(ruleset);
+  ++revision_;
 }
 
 void Table::add(std::span<const Addition> additions) {
@@ -89,7 +86,7 @@ void Table::add(std::span<const Addition> additions) {
       fresh.push_back(&addition);
       additions_.add_key(*addition.set, addition.key);
     }
-    if (!fresh.empty()) send(additions_);
+    if (!fresh.empty()) additions_.commit(socket_);
   } catch (...) {
     for (const Addition* addition : fresh) committed_->sets.at(*addition->set).keys.erase(addition->key);
     additions_ = Batch(name_);
@@ -108,14 +105,14 @@ void Table::withdraw(std::span<const Addition> additions) {
     batch.remove_key(*addition.set, addition.key);
     any = true;
   }
-  if (any) send(batch);
+  if (any) batch.commit(socket_);
   for (const Addition& addition : additions) keys_for(addition).erase(addition.key);
 }
 
 void Table::remove() {
   Batch batch(name_);
   batch.remove_table();
-  send(batch);
+  batch.commit(socket_);
   committed_.reset();
 }
 

@@ -37,17 +37,15 @@ class Table {
   void remove();
 
   const std::optional<Ruleset>& committed() const { return committed_; }
-  uint64_t commit_count() const { return commit_count_; }
+  uint64_t revision() const { return revision_; }         // counts the transactions of commit() and replace()
   uint32_t port_id() const { return socket_.port_id(); }  // by which a Watcher knows these commits
 
  private:
-  void send(Batch& batch);
-
   std::string name_;
   Socket socket_;
   Batch additions_;  // kept for its buffer
   std::optional<Ruleset> committed_;
-  uint64_t commit_count_ = 0;
+  uint64_t revision_ = 0;
 };
 
 }  // namespace antidrift::nft

@@ -46,7 +46,7 @@ bool Watcher::look_away(const std::function<void()>& commit_once) {
   size += nftnl_batch_end(empty.data() + size, 0)->nlmsg_len;
   requests_.send({empty.data(), size}, "watch the nftables table");
 
-  const bool missed_earlier = std::exchange(missed_, true);
+  const bool missed_earlier = std::exchange(unread_.some_lost, true);
   socket_.leave(NFNLGRP_NFTABLES);
   try {
     commit_once();
@@ -55,20 +55,19 @@ bool Watcher::look_away(const std::function<void()>& commit_once) {
     throw;
   }
   socket_.join(NFNLGRP_NFTABLES);
-  missed_ = missed_earlier || generation() != before + 1;
-  return !missed_;
+  unread_.some_lost = missed_earlier || generation() != before + 1;
+  return !unread_.some_lost;
 }
 
-Changes Watcher::read() {
-  Changes changes;
-  changes.some_lost = !socket_.drain([&](const nlmsghdr& message) {
+const Changes& Watcher::peek() {
+  unread_.some_lost |= !socket_.drain([&](const nlmsghdr& message) {
     const Attributes attributes(message, sizeof(nfgenmsg));
     const int type = NFNL_MSG_TYPE(message.nlmsg_type);
     if (type == NFT_MSG_NEWGEN) {  // the last notice of each transaction
       Change change = std::exchange(unfinished_, {});
       change.pid = ntohl(attributes.number<uint32_t>(NFTA_GEN_PROC_PID));
       change.process = attributes.text(NFTA_GEN_PROC_NAME);
-      if (change.beyond_elements || !change.sets.empty()) changes.seen.push_back(std::move(change));
+      if (change.beyond_elements || !change.sets.empty()) unread_.seen.push_back(std::move(change));
       return;
     }
     if (header_of<nfgenmsg>(message).nfgen_family != NFPROTO_INET || attributes.text(NFTA_TABLE_NAME) != table_)
@@ -79,11 +78,15 @@ Changes Watcher::read() {
       unfinished_.beyond_elements = true;
     }
   });
-  changes.some_lost |= std::exchange(missed_, false);
-  if (changes.some_lost && (unfinished_.beyond_elements || !unfinished_.sets.empty())) {
-    changes.seen.push_back(std::exchange(unfinished_, {}));
+  if (unread_.some_lost && (unfinished_.beyond_elements || !unfinished_.sets.empty())) {
+    unread_.seen.push_back(std::exchange(unfinished_, {}));
   }
-  return changes;
+  return unread_;
+}
+
+Changes Watcher::read() {
+  peek();
+  return std::exchange(unread_, {});
 }
 
 }  // namespace antidrift::nft

@@ -20,6 +20,8 @@ struct Change {
 struct Changes {
   std::vector<Change> seen;
   bool some_lost = false;  // the kernel dropped notices, about this table or another
+
+  bool any() const { return some_lost || !seen.empty(); }
 };
 
 class Watcher {
@@ -28,7 +30,10 @@ class Watcher {
   Watcher(std::string table, uint32_t own_port_id);
 
   int fd() const { return socket_.fd(); }
-  Changes read();  // never waits
+
+  // Neither waits. What peek() has seen is kept for read(), though fd() no longer signals it.
+  const Changes& peek();
+  Changes read();
 
   // While anybody listens, the kernel builds a notice for every element, which doubles the cost of a large commit.
   // This stops listening for one commit. If it returns false or throws, another may have slipped in: read() then
@@ -41,7 +46,7 @@ class Watcher {
   std::string table_;
   Socket socket_;
   Socket requests_{NETLINK_NETFILTER};
-  bool missed_ = false;
+  Changes unread_;
   Change unfinished_;
 };
 

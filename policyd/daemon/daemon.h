@@ -4,7 +4,6 @@
 #include <string>
 #include <vector>
 
-#include "policyd/daemon/alarm.h"
 #include "policyd/daemon/appliance.h"
 #include "policyd/daemon/clock_watch.h"
 #include "policyd/daemon/configuration_gate.h"
@@ -21,6 +20,7 @@
 #include "policyd/settings/ruling.h"
 #include "policyd/settings/shipped.h"
 #include "policyd/store/templates.h"
+#include "policyd/system/alarm.h"
 #include "policyd/system/calendar.h"
 
 namespace antidrift {

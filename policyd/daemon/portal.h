@@ -3,9 +3,9 @@
 #include <deque>
 #include <future>
 
-#include "policyd/daemon/alarm.h"
 #include "policyd/daemon/portal_probe.h"
 #include "policyd/protocol/network.h"
+#include "policyd/system/alarm.h"
 
 namespace antidrift {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "policyd/daemon/alarm.h"
+#include "policyd/system/alarm.h"
 
 namespace antidrift {
 

@@ -7,8 +7,8 @@
 #include <optional>
 #include <string>
 
-#include "policyd/daemon/alarm.h"
 #include "policyd/json/value.h"
+#include "policyd/system/alarm.h"
 
 struct sd_bus;
 struct sd_bus_message;

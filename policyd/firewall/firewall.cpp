@@ -38,35 +38,20 @@ bool Firewall::learn(std::span<const Fact> facts) noexcept {
     return true;
   } catch (const std::exception&) {
     k.needs_repair = true;  // pump() meets the same error, and reports it
-    k.wake_after(1ms);
+    k.alarm.ring();
     return false;
   }
 }
 
-void Firewall::set_options(FirewallOptions options) {
-  Keeper& k = *keeper_;
-  std::unique_lock lock(k.mutex);
-  if (options == k.options) return;
-  std::optional<ConnectionLog> connections;
-  if (options.resolver_port != k.options.resolver_port) k.poll_too(connections.emplace(options.resolver_port).fd());
-  if (k.policy) k.commit({*k.policy, k.book, k.network, options, k.opening, boot_time()}, Keeper::Trust::committed);
-
-  const FirewallOptions old = std::exchange(k.options, std::move(options));
-  if (connections) k.connections = std::move(*connections);
-  if (connections && k.policy) k.attempt(forget_dns_flows);
-  if (old.run_dir != k.options.run_dir) k.attempt([&] { (k.journal = Journal(k.options.run_dir)).save(k.book); });
-  if (k.policy) k.attempt([&] { save_options(k.options); });
-}
-
 int Firewall::fd() const {
-  return keeper_->poller.get();
+  return keeper_->poller.fd();
 }
 
 FirewallNews Firewall::pump(const std::function<std::optional<Opening>()>& current_opening) {
   Keeper& k = *keeper_;
   FirewallNews news;
   std::unique_lock lock(k.mutex);
-  k.wake_after(0ms);
+  k.alarm.set(std::nullopt);
   try {
     news.connections = k.connections.read(current_time().wall);
     news.links_changed = k.monitor.take_notices();
@@ -77,7 +62,7 @@ FirewallNews Firewall::pump(const std::function<std::optional<Opening>()>& curre
       k.set_network(std::move(found));
     }
     const nft::Changes changes = k.watcher.read();
-    if (k.policy && (!changes.seen.empty() || changes.some_lost)) {
+    if (k.policy && changes.any()) {
       lock.unlock();
       const std::optional<Opening> backed = current_opening();
       lock.lock();
@@ -89,31 +74,34 @@ FirewallNews Firewall::pump(const std::function<std::optional<Opening>()>& curre
     if (!lock) lock.lock();
     news.failure = error.what();
     k.needs_repair = true;
-    k.wake_after(repair_retry_delay);
+    k.alarm.set(boot_time() + repair_retry_delay);
   }
   news.warnings = std::exchange(k.warnings, {});
   return news;
 }
 
+// The kernel takes quadratic time to list a set, so the addresses are not read back. It sends a notice of every
+// change to them, and pump() has undone each one that is no longer waiting to be read.
 FirewallStatus Firewall::inspect() const {
   Keeper& k = *keeper_;
-  const std::scoped_lock inspecting(k.inspection.mutex);
   std::unique_lock lock(k.mutex);
-  const uint64_t commits_before = k.table.commit_count();
-  const auto policy = k.policy;
-  lock.unlock();
-  auto held = nft::read_back(k.inspection.socket, layout::table, nft::Depth::whole);
-  if (!held) return {.problem = "the kernel has no table inet antidrift"};
-  FirewallStatus status = summarise_table(*held, policy.get(), boot_time());
-
-  lock.lock();
-  nft::Depth depth = nft::Depth::whole;
-  if (k.table.commit_count() != commits_before) {
-    depth = nft::Depth::without_keys;
-    held = nft::read_back(k.reader, layout::table, depth).value_or(nft::Ruleset());
+  std::optional<nft::Ruleset> held;
+  for (std::optional<uint64_t> read_at; read_at != k.table.revision();) {
+    read_at = k.table.revision();
+    lock.unlock();
+    held = nft::read_back(k.reader, layout::table, nft::Depth::without_keys);
+    lock.lock();
   }
-  status.problem = k.table.committed() ? nft::find_difference(*held, *k.table.committed(), depth).value_or("")
-                                       : "no policy has been applied yet";
+  if (!held) return {.problem = "the kernel has no table inet antidrift"};
+  FirewallStatus status = summarise_timers(*held, boot_time());
+  if (!k.policy) {
+    status.problem = "no policy has been applied yet";
+    return status;
+  }
+  const nft::Changes& unanswered = k.watcher.peek();
+  if (unanswered.any()) k.alarm.ring();
+  status.open_addresses = count_open_addresses(*k.table.committed(), *k.policy, status.gates);
+  status.problem = find_problem(*held, *k.table.committed(), unanswered).value_or("");
   status.intact = status.problem.empty();
   return status;
 }

@@ -46,8 +46,7 @@ struct FirewallStatus {
   std::string problem;  // the first difference, if it is not intact
   std::vector<Gate> gates;
   std::optional<Duration> hold_left;
-  size_t open_addresses = 0;     // distinct, from the book, behind a live gate or none
-  size_t blocked_addresses = 0;  // of names that are blocked under an `everything` grant
+  size_t open_addresses = 0;  // from the book, once for each live grant that opens them
   std::optional<Opening> glass;
 };
 
@@ -64,7 +63,7 @@ struct Alias {
 };
 
 // Keeps the table `inet antidrift` equal to what the policy, the address book and the local network call for.
-// Every member may be called from any thread. The table is first touched by apply(), and outlives this object.
+// Members may be called from any thread. The table is first touched by apply(), and outlives this object.
 class Firewall {
  public:
   // Takes up the address book that an earlier run left in run_dir.
@@ -78,9 +77,6 @@ class Firewall {
   // Returns once the addresses that the policy allows are open, or false if they could not be opened.
   bool learn(std::span<const Fact> facts) noexcept;
 
-  // In force on return. If it throws, nothing has changed.
-  void set_options(FirewallOptions options);
-
   // Readable while pump() has work to do.
   int fd() const;
 
@@ -88,6 +84,7 @@ class Firewall {
   // so that what break-glass has just put in the table stays there.
   FirewallNews pump(const std::function<std::optional<Opening>()>& current_opening);
 
+  // For the thread of pump(). Its cost does not depend on the size of the book.
   FirewallStatus inspect() const;
 
   // The prefixes of containers and virtual machines.

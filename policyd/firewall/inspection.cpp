@@ -14,23 +14,36 @@ const nft::Set& set_or_empty(const nft::Ruleset& held, const std::string& name) 
 
 }  // namespace
 
-FirewallStatus summarise_table(const nft::Ruleset& held, const Policy* policy, Deadline now) {
+FirewallStatus summarise_timers(const nft::Ruleset& held, Deadline now) {
   FirewallStatus status{.installed = true, .glass = layout::glass_in(held, now)};
-  const nft::Timers& gates = set_or_empty(held, layout::gates).timers;
-  for (const auto& [grant, left] : gates) status.gates.push_back({grant, left});
+  for (const auto& [grant, left] : set_or_empty(held, layout::gates).timers) status.gates.push_back({grant, left});
   for (const auto& [id, left] : set_or_empty(held, layout::hold).timers) status.hold_left = left;
-
-  nft::Keys open;
-  for (const nft::Family family : layout::families) {
-    status.blocked_addresses += set_or_empty(held, layout::set_name(layout::blocked_names, family)).keys.size();
-    for (const Grant& grant : policy != nullptr ? policy->grants() : std::span<const Grant>()) {
-      if (grant.deadline && !gates.contains(grant.id)) continue;
-      const nft::Keys& keys = set_or_empty(held, layout::set_name(layout::grant_stem(grant.id), family)).keys;
-      open.insert(keys.begin(), keys.end());
-    }
-  }
-  status.open_addresses = open.size();
   return status;
+}
+
+size_t count_open_addresses(const nft::Ruleset& committed, const Policy& policy,
+                            std::span<const FirewallStatus::Gate> gates) {
+  size_t count = 0;
+  for (const Grant& grant : policy.grants()) {
+    if (grant.deadline && std::ranges::count(gates, grant.id, &FirewallStatus::Gate::grant) == 0) continue;
+    for (const nft::Family family : layout::families)
+      count += set_or_empty(committed, layout::set_name(layout::grant_stem(grant.id), family)).keys.size();
+  }
+  return count;
+}
+
+std::optional<std::string> find_problem(const nft::Ruleset& held, const nft::Ruleset& committed,
+                                        const nft::Changes& unanswered) {
+  if (auto difference = nft::find_difference(held, committed, nft::Depth::without_keys)) return difference;
+  for (const nft::Change& change : unanswered.seen) {
+    if (touches_only_glass(change)) continue;
+    return change.sets.empty() ? "another program changed it" : "set " + *change.sets.begin() + " was changed";
+  }
+  return std::nullopt;
+}
+
+bool touches_only_glass(const nft::Change& change) {
+  return !change.beyond_elements && change.sets == std::set<std::string>{layout::glass};
 }
 
 bool is_same_glass(const std::optional<Opening>& held, const std::optional<Opening>& backed, Deadline now) {

@@ -1,8 +1,5 @@
 #include "policyd/firewall/keeper.h"
 
-#include <sys/epoll.h>
-#include <sys/timerfd.h>
-
 #include <algorithm>
 
 #include "nft/read_back.h"
@@ -15,10 +12,7 @@ namespace antidrift {
 namespace {
 
 constexpr size_t max_warnings = 8;
-
-bool touches_only_glass(const nft::Change& change) {
-  return !change.beyond_elements && change.sets == std::set<std::string>{layout::glass};
-}
+constexpr Duration pause_in_sweep = 1ms;  // in which answers get the lock
 
 Tampering blame(const nft::Change& change) {
   return {change.pid != 0 ? std::optional(static_cast<pid_t>(change.pid)) : std::nullopt, change.process};
@@ -32,10 +26,8 @@ Firewall::Keeper::Keeper(FirewallOptions initial)
       table(layout::table),
       watcher(layout::table, table.port_id()),
       reader(NETLINK_NETFILTER),
-      connections(options.resolver_port),
-      timer(checked(timerfd_create(CLOCK_MONOTONIC, TFD_NONBLOCK | TFD_CLOEXEC), "create a timer")),
-      poller(checked(epoll_create1(EPOLL_CLOEXEC), "create an epoll descriptor")) {
-  for (const int fd : {watcher.fd(), monitor.fd(), connections.fd(), timer.get()}) poll_too(fd);
+      connections(options.resolver_port) {
+  for (const int fd : {watcher.fd(), monitor.fd(), connections.fd(), alarm.fd()}) poller.add(fd);
   set_network(monitor.read());
   attempt([&] { journal.read_into(book); });
   attempt([&] { journal.save(book); });
@@ -50,9 +42,9 @@ void Firewall::Keeper::commit(const Situation& wanted, Trust trust) {
   nft::Ruleset ruleset = derive_ruleset(wanted);
   try {
     const auto send = [&] { afresh ? table.replace(std::move(ruleset)) : table.commit(std::move(ruleset)); };
-    if (!watcher.look_away(send)) wake_after(1ms);
+    if (!watcher.look_away(send)) alarm.ring();
   } catch (...) {
-    wake_after(1ms);  // for pump() to look at the table
+    alarm.ring();  // for pump() to look at the table
     throw;
   }
   needs_repair = false;
@@ -91,7 +83,7 @@ void Firewall::Keeper::open_addresses(std::span<const Fact> facts) {
   }
   attempt([&] { journal.save(book); });
 
-  if (!sweep && wants_sweep() && !std::exchange(sweep_is_called, true)) wake_after(1ms);
+  if (!sweep && wants_sweep()) alarm.ring();
   if (!policy) return;
   if (needs_repair) return commit(situation(), Trust::committed);
   try {
@@ -115,8 +107,7 @@ void Firewall::Keeper::go_on_sweeping(std::unique_lock<std::mutex>& lock) {
       work();
     });
   };
-  sweep_is_called = false;
-  wake_after(1ms);
+  alarm.set(boot_time() + pause_in_sweep);
   if (!sweep) {
     std::optional<AddressSet> in_use;
     if (book.is_full())
@@ -173,18 +164,8 @@ void Firewall::Keeper::attempt(const std::function<void()>& upkeep) {
   } catch (const std::exception& error) {
     if (warnings.size() == max_warnings || std::ranges::count(warnings, error.what()) > 0) return;
     warnings.emplace_back(error.what());
-    wake_after(1ms);
+    alarm.ring();
   }
-}
-
-void Firewall::Keeper::wake_after(Duration delay) const {
-  const itimerspec once{.it_value = {delay.count() / 1000, delay.count() % 1000 * 1'000'000}};
-  timerfd_settime(timer.get(), 0, &once, nullptr);
-}
-
-void Firewall::Keeper::poll_too(int fd) const {
-  epoll_event event{.events = EPOLLIN};
-  checked(epoll_ctl(poller.get(), EPOLL_CTL_ADD, fd, &event), "watch a netlink socket");
 }
 
 }  // namespace antidrift

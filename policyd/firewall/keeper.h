@@ -11,10 +11,12 @@
 #include "policyd/firewall/journal.h"
 #include "policyd/firewall/placement.h"
 #include "policyd/firewall/sweep.h"
+#include "policyd/system/alarm.h"
+#include "policyd/system/poller.h"
 
 namespace antidrift {
 
-// The state behind a Firewall, and the steps that its members share. All but `inspection` is guarded by `mutex`.
+// The state behind a Firewall, and the steps that its members share. All but `reader` is guarded by `mutex`.
 struct Firewall::Keeper {
   enum class Trust { committed, nothing };  // what to assume that the kernel holds
 
@@ -30,18 +32,15 @@ struct Firewall::Keeper {
 
   // For upkeep whose failure takes nothing from enforcement: it becomes a warning from the next pump().
   void attempt(const std::function<void()>& upkeep);
-  void wake_after(Duration delay) const;
-  void poll_too(int fd) const;
 
   std::mutex mutex;
-  FirewallOptions options;
+  const FirewallOptions options;
   std::shared_ptr<const Policy> policy;
   std::optional<Placement> placement;
   std::optional<Opening> opening;
   Book book;
   Journal journal;
   std::optional<Sweep> sweep;
-  bool sweep_is_called = false;  // setting the timer with every answer would keep it from ringing
   LocalNetwork network;
   std::vector<Network> local_networks;  // network.all()
   bool needs_repair = false;
@@ -50,17 +49,11 @@ struct Firewall::Keeper {
 
   nft::Table table;
   nft::Watcher watcher;
-  nft::Socket reader;
+  nft::Socket reader;  // for the thread of pump()
   NetworkMonitor monitor;
   ConnectionLog connections;
-  Descriptor timer;
-  Descriptor poller;
-
-  // Reading every address back is slow, and must not hold up an answer.
-  struct {
-    std::mutex mutex;
-    nft::Socket socket{NETLINK_NETFILTER};
-  } inspection;
+  Alarm alarm;  // calls for pump()
+  Poller poller;
 };
 
 }  // namespace antidrift

@@ -1,8 +1,6 @@
 #include "policyd/supervisor/resolver_process.h"
 
 #include <poll.h>
-#include <sys/epoll.h>
-#include <sys/timerfd.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -16,7 +14,9 @@
 #include "policyd/supervisor/resolv_conf.h"
 #include "policyd/supervisor/search_filter.h"
 #include "policyd/supervisor/unprivileged_child.h"
+#include "policyd/system/alarm.h"
 #include "policyd/system/clock.h"
+#include "policyd/system/poller.h"
 
 namespace antidrift {
 namespace {
@@ -24,11 +24,11 @@ namespace {
 constexpr Duration confirmation_limit = 1s;
 constexpr Duration first_back_off = 10ms;
 constexpr Duration longest_back_off = 5s;  // and a resolver that lived this long starts the count again
-constexpr std::string_view supervise = "supervise the resolver";
 
 std::string resolver_beside_this_program() {
   std::string path(PATH_MAX, '\0');
-  path.resize(static_cast<size_t>(checked(readlink("/proc/self/exe", path.data(), path.size()), supervise)));
+  path.resize(
+      static_cast<size_t>(checked(readlink("/proc/self/exe", path.data(), path.size()), "find this program")));
   return path.substr(0, path.rfind('/')) + "/antidrift-resolver";
 }
 
@@ -56,8 +56,8 @@ class ResolverProcess::Supervisor {
       if (!server.address.is_loopback() || server.port != options_.port) continue;
       invalid("the upstream {} is the resolver itself; name another server, or none", server.text());
     }
-    watch(timer_.get());
-    watch(system_.fd());
+    poller_.add(alarm_.fd());
+    poller_.add(system_.fd());
     plan_ = wanted_plan();
   }
 
@@ -86,7 +86,7 @@ class ResolverProcess::Supervisor {
     await_confirmation();
   }
 
-  int fd() const { return epoll_.get(); }
+  int fd() const { return poller_.fd(); }
 
   std::vector<ResolverEvent> pump() {
     read_reports();
@@ -95,7 +95,7 @@ class ResolverProcess::Supervisor {
       start();
       if (running_) events_.push_back({ResolverEvent::Kind::restarted, last_exit_});
     }
-    set_timer(running_ || !policy_ ? 0ms : std::max(restart_at_ - boot_time(), 1ms));
+    alarm_.set(running_ || !policy_ ? std::nullopt : std::optional(restart_at_));
     return std::exchange(events_, {});
   }
 
@@ -115,21 +115,10 @@ class ResolverProcess::Supervisor {
   }
 
  private:
-  void watch(int fd) {
-    epoll_event event{.events = EPOLLIN};
-    checked(epoll_ctl(epoll_.get(), EPOLL_CTL_ADD, fd, &event), supervise);
-  }
-
-  // Zero stops it. Either way, it is no longer readable.
-  void set_timer(Duration delay) {
-    const itimerspec time{.it_value = {delay / 1s, (delay % 1s).count() * 1'000'000}};
-    checked(timerfd_settime(timer_.get(), 0, &time, nullptr), supervise);
-  }
-
-  // It may happen outside pump(), which the timer then brings about.
+  // It may happen outside pump(), which the alarm then brings about.
   void note(ResolverEvent::Kind kind, std::string detail) {
     events_.push_back({kind, std::move(detail)});
-    set_timer(1ms);
+    alarm_.ring();
   }
 
   UpstreamPlan wanted_plan() {
@@ -163,7 +152,7 @@ class ResolverProcess::Supervisor {
       running_ = std::make_unique<Running>(Running{
           channel::Link(std::move(control)), std::make_unique<FactReceiver>(std::move(facts), handlers_.learn),
           std::make_unique<UnprivilegedChild>(program_, options_.uid, options_.gid, files)});
-      watch(running_->control.fd());
+      poller_.add(running_->control.fd());
     } catch (const std::system_error& error) {
       return lose(error.what());
     }
@@ -233,8 +222,8 @@ class ResolverProcess::Supervisor {
   std::vector<Descriptor> sockets_;
   SystemServers system_;
   SearchFilter search_filter_;
-  Descriptor epoll_{checked(epoll_create1(EPOLL_CLOEXEC), supervise)};
-  Descriptor timer_{checked(timerfd_create(CLOCK_BOOTTIME, TFD_CLOEXEC), supervise)};
+  Poller poller_;
+  Alarm alarm_;
 
   std::shared_ptr<const Policy> policy_;
   std::vector<Network> guests_;

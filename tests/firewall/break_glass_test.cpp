@@ -12,7 +12,7 @@ class Glass : public Rig {
   void set_limits(Duration admin_delay, Duration opening) {
     options.admin_delay = admin_delay;
     options.break_glass = opening;
-    firewall->set_options(options);
+    restart();
   }
   OverrideRequest only_request(Now now = current_time(), std::span<const OverrideRequest> known = {}) const {
     const auto requests = read_override_requests(options, now, known);

@@ -79,7 +79,7 @@ TEST_F(Redirect, NeverServesTheLocalNetwork) {
   EXPECT_EQ(reach_from(network.internet, workstation_address, options.resolver_port), "open");
   options.admin_delay = 0s;
   options.break_glass = 1h;
-  firewall->set_options(options);
+  restart();
   apply({});
   EXPECT_EQ(reach_from(network.internet, workstation_address, options.resolver_port), "refused");
   EXPECT_EQ(reach_from(network.internet, workstation_address, 53), "refused");
@@ -91,7 +91,7 @@ TEST_F(Redirect, NeverServesTheLocalNetwork) {
 TEST_F(Redirect, IsLiftedByTheGlass) {
   options.admin_delay = 0s;
   options.break_glass = 1h;
-  firewall->set_options(options);
+  restart();
   apply({});
   std::vector<Flow> old;
   {
@@ -112,7 +112,8 @@ TEST_F(Redirect, FollowsANewPort) {
   options.resolver_port = 7454;
   const EchoServer server = resolver();
   EXPECT_EQ(reach(upstream_address, 53), "refused");
-  firewall->set_options(options);
+  restart();
+  apply({});
   EXPECT_EQ(reach(upstream_address, 53), "open");
   probe(here, work.address.v4);
   await([](const FirewallNews& news) { return !news.connections.empty(); });

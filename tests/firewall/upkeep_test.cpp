@@ -92,7 +92,6 @@ TEST_F(Upkeep, InspectionReportsWhatTheKernelHolds) {
   FirewallStatus status = firewall->inspect();
   EXPECT_TRUE(status.intact) << status.problem;
   EXPECT_EQ(status.open_addresses, 4);
-  EXPECT_EQ(status.blocked_addresses, 2);
   ASSERT_EQ(status.gates.size(), 1);
   EXPECT_GT(status.gates[0].left, 59min);
   EXPECT_GT(status.hold_left, 1h);
@@ -101,6 +100,16 @@ TEST_F(Upkeep, InspectionReportsWhatTheKernelHolds) {
   status = firewall->inspect();
   EXPECT_EQ(status.problem, "chain output was changed");
   EXPECT_EQ(status.open_addresses, 0);
+}
+
+TEST_F(Upkeep, InspectionSeesAnAddressSlippedInAndLeavesItToBeUndone) {
+  apply(commitment({work.name}));
+  nft("add table inet other");
+  EXPECT_EQ(firewall->inspect().problem, "");
+  nft("add element inet antidrift grant_1_v4 { 203.0.113.10 }");
+  for (int look = 0; look < 2; ++look) EXPECT_EQ(firewall->inspect().problem, "set grant_1_v4 was changed");
+  EXPECT_EQ(await(has_tampering).tampering->process, "nft");
+  EXPECT_EQ(firewall->inspect().problem, "");
 }
 
 TEST_F(Upkeep, ARestartKeepsAddressesAndConnections) {

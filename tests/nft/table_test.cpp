@@ -99,10 +99,8 @@ TEST_F(NftTable, AddsOnlyNewKeysAndRemembersNoneThatFailed) {
   const std::string set = "open";
   const std::array<Table::Addition, 2> known{{{&set, v4(1)}, {&set, v4(2)}}};
   const std::array<Table::Addition, 2> fresh{{{&set, v4(1)}, {&set, v4(50)}}};
-  table.add(known);
-  EXPECT_EQ(table.commit_count(), 1);
-
   nft("flush ruleset");
+  EXPECT_NO_THROW(table.add(known));
   EXPECT_THROW(table.add(fresh), std::system_error);
   table.commit(*table.committed());
   EXPECT_EQ(held().sets["open"].keys.size(), 3);

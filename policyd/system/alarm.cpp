@@ -1,4 +1,4 @@
-#include "policyd/daemon/alarm.h"
+#include "policyd/system/alarm.h"
 
 #include <sys/timerfd.h>
 

@@ -15,6 +15,7 @@ class Alarm {
   // Readable from the deadline until it is set again.
   int fd() const { return timer_.get(); }
   void set(std::optional<Deadline> deadline);
+  void ring() { set(Deadline()); }
 
  private:
   Descriptor timer_;
