@@ -28,7 +28,6 @@ class File {
   void continue_from(Head head) { head_ = std::move(head); }
 
   const Head& head() const { return head_; }
-  const std::string& path() const { return path_; }
   size_t size() const { return size_; }
   const std::string& torn() const { return torn_; }  // what was cut off
 

@@ -3,7 +3,28 @@
 #include <sqlite3.h>
 #include <unistd.h>
 
+#include "policyd/store/case_folding.h"
+
 namespace antidrift {
+namespace {
+
+// Only a person's own sqlite3 shell can hold a lock, and policyd's timers wait meanwhile.
+constexpr int busy_wait_ms = 200;
+
+void fold_text(sqlite3_context* result, int /*count*/, sqlite3_value** arguments) try {
+  const auto* text = reinterpret_cast<const char*>(sqlite3_value_text(*arguments));
+  if (text != nullptr) sqlite3_result_text(result, fold_case(text).c_str(), -1, SQLITE_TRANSIENT);
+} catch (const std::exception& error) {
+  sqlite3_result_error(result, error.what(), -1);
+}
+
+// SQLite may keep a pointer to borrowed text until it is unbound.
+int release_statement(sqlite3_stmt* statement) {
+  sqlite3_reset(statement);
+  return sqlite3_clear_bindings(statement);
+}
+
+}  // namespace
 
 bool Row::skip_null() {
   const bool null = sqlite3_column_type(statement_, column_) == SQLITE_NULL;
@@ -20,18 +41,29 @@ std::string_view Row::text() {
   return {bytes, static_cast<size_t>(sqlite3_column_bytes(statement_, column_++))};
 }
 
-Database::Database(std::string path, std::span<const std::string_view> migrations)
-    : path_(std::move(path)), handle_(nullptr, sqlite3_close) {
+Database::Database(std::string path, int open_flags) : path_(std::move(path)), handle_(nullptr, sqlite3_close) {
   sqlite3* handle = nullptr;
-  const int opened = sqlite3_open_v2(path_.c_str(), &handle,
-                                     SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX, nullptr);
+  const int opened = sqlite3_open_v2(path_.c_str(), &handle, open_flags | SQLITE_OPEN_NOMUTEX, nullptr);
   handle_.reset(handle);
   check(opened);
-  sqlite3_busy_timeout(handle, 1000);
+  sqlite3_busy_timeout(handle, busy_wait_ms);
+  check(sqlite3_create_function(handle, "fold", 1, SQLITE_UTF8 | SQLITE_DETERMINISTIC, nullptr, fold_text, nullptr,
+                                nullptr));
+  // The service can write to no temporary folder.
+  run_script("PRAGMA cache_size = -1024; PRAGMA temp_store = MEMORY");
+}
+
+Database::Database(std::string path, std::span<const std::string_view> migrations)
+    : Database(std::move(path), SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE) {
+  // Foreign keys come after: a migration that rebuilds a table must not cascade.
   migrate(migrations);
   run_script(
-      "PRAGMA journal_mode = WAL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = FAST; PRAGMA cache_size = -1024;"
-      "PRAGMA journal_size_limit = 4194304; PRAGMA temp_store = MEMORY");
+      "PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = 4194304;"
+      "PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON");
+}
+
+Database Database::read_only(std::string path) {
+  return {std::move(path), SQLITE_OPEN_READONLY};
 }
 
 void Database::migrate(std::span<const std::string_view> migrations) {
@@ -44,17 +76,30 @@ void Database::migrate(std::span<const std::string_view> migrations) {
     for (const auto script : migrations.subspan(version)) run_script(std::string(script));
     run_script(fmt::format("PRAGMA user_version = {}", migrations.size()));
   };
-  if (version == 0) return transaction(Durability::on_disk, run_scripts);
+  if (version == 0) {
+    // Without this a file never shrinks. It can only be chosen before the first table.
+    run_script("PRAGMA auto_vacuum = FULL");
+    return transaction(Durability::on_disk, run_scripts);
+  }
   try {
-    const std::string backup = fmt::format("{}.format-{}", path_, version);
-    ::unlink(backup.c_str());
-    run("VACUUM INTO ?", {backup});
+    back_up(fmt::format("{}.format-{}", path_, version));
     transaction(Durability::on_disk, run_scripts);
   } catch (const Error& error) {
     fail(Fault::unknown_version,
          "the migration from format {} failed: {}. The file is unchanged; free some space and restart policyd, or "
          "install the previous release again",
          version, error.what());
+  }
+}
+
+// From SQLite 3.40 the copy is synced. It leaves a part behind if it fails, which must not pass for a backup.
+void Database::back_up(const std::string& path) {
+  ::unlink(path.c_str());
+  try {
+    run("VACUUM INTO ?", {path});
+  } catch (const Error&) {
+    ::unlink(path.c_str());
+    throw;
   }
 }
 
@@ -74,7 +119,7 @@ void Database::each(std::string_view sql, Values values, const std::function<voi
     check(sqlite3_prepare_v2(handle_.get(), sql.data(), static_cast<int>(sql.size()), &prepared, nullptr));
     cached = statements_.emplace(sqlite3_sql(prepared), Statement(prepared, sqlite3_finalize)).first;
   }
-  const Statement statement(cached->second.get(), sqlite3_reset);
+  const Statement statement(cached->second.get(), release_statement);
   int index = 0;
   for (const Bound& value : values) {
     ++index;
@@ -110,6 +155,9 @@ void Database::transaction(Durability durability, const std::function<void()>& w
     sqlite3_exec(handle_.get(), "ROLLBACK", nullptr, nullptr, nullptr);
     throw;
   }
+  // The commit stands even if a reader or a full disk stops this.
+  if (durability == Durability::on_disk)
+    sqlite3_wal_checkpoint_v2(handle_.get(), nullptr, SQLITE_CHECKPOINT_TRUNCATE, nullptr, nullptr);
 }
 
 }  // namespace antidrift

@@ -86,7 +86,8 @@ class Row {
   int column_ = 0;
 };
 
-// An SQLite file. A failure is an Error with Fault::failed that names it.
+// An SQLite file, for one thread. A failure is an Error with Fault::failed that names it.
+// Beside SQLite's functions there is fold(), which is fold_case(); lower() and NOCASE know only ASCII.
 class Database {
  public:
   using Values = std::initializer_list<Bound>;
@@ -94,6 +95,9 @@ class Database {
   // `migrations[n]` takes version n to n + 1; a copy is made first. A file from a newer release is refused
   // untouched.
   Database(std::string path, std::span<const std::string_view> migrations);
+
+  // Of any format, and never changed: policyd alone may write or checkpoint.
+  static Database read_only(std::string path);
 
   void each(std::string_view sql, Values values, const std::function<void(Row&)>& visit);
 
@@ -115,14 +119,18 @@ class Database {
     return rows;
   }
 
-  // What can be rebuilt, or is bulk data, need not wait for the disk.
+  // After `on_disk` the file holds everything by itself, without its write-ahead log, and nothing that was deleted.
+  // What can be rebuilt, or is bulk data, need not wait for that.
   enum class Durability { on_disk, rebuildable };
   void transaction(Durability durability, const std::function<void()>& work);
 
  private:
   using Statement = std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)>;
 
+  Database(std::string path, int open_flags);
+
   void check(int code) const;
+  void back_up(const std::string& path);
   void run_script(const std::string& sql);
   void migrate(std::span<const std::string_view> migrations);
 

@@ -71,13 +71,13 @@ std::vector<DayReport> day_reports(Database& database, Day last, uint32_t days,
       {calendar.from(), calendar.until()}, add_span);
   if (running) {
     database.each(
-        "SELECT ifnull(name, ''), rest, ?, ? FROM sessions LEFT JOIN projects ON projects.id = project_id WHERE "
-        "commitment_id = ?",
+        "SELECT ifnull(name, ''), rest, ?, ? FROM sessions LEFT JOIN projects ON projects.id = project_id"
+        " WHERE commitment_id = ?",
         {running->began, running->now, running->commitment_id}, add_span);
   }
   database.each(
-      "SELECT started_at, outcome, drifts, expansions FROM sessions WHERE started_at >= ? AND started_at < ? AND "
-      "NOT rest",
+      "SELECT started_at, outcome, drifts, expansions FROM sessions"
+      " WHERE started_at >= ? AND started_at < ? AND NOT rest",
       {calendar.from(), calendar.until()}, [&](Row& row) {
         DayReport& report = calendar.report_at(row.next<WallTime>());
         if (const auto outcome = row.next<std::optional<Outcome>>())

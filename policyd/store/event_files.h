@@ -36,8 +36,7 @@ class EventFiles {
   std::vector<Extent> extents() const;  // oldest first
 
  private:
-  uint64_t first_kept() const;
-  std::optional<uint64_t> first_disputed(std::span<const chain::Head> witnessed) const;
+  static uint64_t first_sequence_of(std::string_view path);
 
   std::string folder_;
 };

@@ -64,8 +64,8 @@ SessionSummary find_session(Database& database, const std::optional<std::string>
 
 std::vector<Mark> timeline_of(Database& database, const std::string& commitment_id) {
   return database.all(
-      "SELECT at, kind, subject, reason, length FROM marks JOIN sessions ON id = session WHERE commitment_id = ? "
-      "ORDER BY marks.rowid",
+      "SELECT at, kind, subject, reason, length FROM marks JOIN sessions ON id = session"
+      " WHERE commitment_id = ? ORDER BY marks.rowid",
       {commitment_id}, [](Row& row) {
         Mark mark;
         row.read(mark.at, mark.kind, mark.subject, mark.reason, mark.length);

@@ -26,8 +26,7 @@ struct ExportRow {
 
 constexpr std::string_view csv_header =
     "id,day,started_at,ended_at,next_action,project,template,task,rest,timebox_minutes,worked_minutes,outcome,"
-    "rating,drifts,"
-    "expansions,sites,notes\r\n";
+    "rating,drifts,expansions,sites,notes\r\n";
 
 void add_csv_row(std::string& csv, const ExportRow& row) {
   const json::Document commitment(row.commitment);

@@ -45,11 +45,10 @@ void HistoryWriter::save_session(json::Value payload) {
   const auto commitment = json::from_value<Commitment>(payload["commitment"]);
   const auto record = json::from_value<SessionRecord>(payload["record"]);
   database_.run(
-      "INSERT INTO sessions (commitment_id, commitment, record, started_at, outcome, next_action, rest, "
-      "project_id, task_id,"
-      " template) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
-      " ON CONFLICT DO UPDATE SET commitment = excluded.commitment, record = excluded.record, outcome = "
-      "excluded.outcome",
+      "INSERT INTO sessions"
+      " (commitment_id, commitment, record, started_at, outcome, next_action, rest, project_id, task_id, template)"
+      " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE"
+      " SET commitment = excluded.commitment, record = excluded.record, outcome = excluded.outcome",
       {commitment.id, payload["commitment"].text(), payload["record"].text(), record.started_at, record.outcome,
        commitment.next_action, commitment.rest, commitment.project_id, commitment.task_id, commitment.template_id});
   if (commitment.task_id && record.outcome) write_back(database_, *commitment.task_id, record);

@@ -12,7 +12,8 @@ constexpr size_t files_in_cap = 8;
 
 void retire_before(Store& store, uint64_t first_kept, std::string cause, RuntimeState state, WallTime now) {
   const Event::Details details{{"first_kept", static_cast<int64_t>(first_kept)}, {"cause", std::move(cause)}};
-  store.absorb(store.events().note({"log_retired", details, now, {}, state}));
+  // A power cut could otherwise take from history what can then no longer be rebuilt.
+  store.absorb(store.events().note({"log_retired", details, now, {}, state}), Database::Durability::on_disk);
   for (const auto& file : store.events().files().extents()) {
     if (file.first_sequence < first_kept) checked(::unlink(file.path.c_str()), "remove " + file.path);
   }

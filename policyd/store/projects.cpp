@@ -7,8 +7,8 @@ namespace {
 
 constexpr std::string_view select_projects =
     "SELECT id, name, context, notes, archived,"
-    " (SELECT count(*) FROM tasks WHERE project_id = projects.id AND done IS NULL AND repeat IS NULL) FROM "
-    "projects ";
+    " (SELECT count(*) FROM tasks WHERE project_id = projects.id AND done IS NULL AND repeat IS NULL)"
+    " FROM projects";
 
 Project read_project(Row& row) {
   Project project;
@@ -31,11 +31,14 @@ std::vector<Project> Projects::list() {
 }
 
 std::optional<Project> Projects::find(std::string_view name) {
-  // todo.txt has underscores for spaces.
-  const auto found = database_.all(
-      fmt::format("{} WHERE name IN (?1, replace(?1, '_', ' ')) ORDER BY name <> ?1", select_projects),
-      {project_name(name)}, read_project);
-  return found.empty() ? std::nullopt : std::optional(found.front());
+  // todo.txt has underscores for spaces. Only the first condition can use the index.
+  for (const char* matches :
+       {"name IN (?1, replace(?1, '_', ' '))", "fold(name) IN (fold(?1), fold(replace(?1, '_', ' ')))"}) {
+    const auto found = database_.all(fmt::format("{} WHERE {} ORDER BY name <> ?1", select_projects, matches),
+                                     {project_name(name)}, read_project);
+    if (!found.empty()) return found.front();
+  }
+  return std::nullopt;
 }
 
 Project Projects::get(std::string_view name) {

@@ -59,6 +59,7 @@ void QueryLog::add(std::span<const QueryRow> rows, int64_t dropped,
   static const std::string add_name = fmt::format(
       "INSERT INTO names VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?){} RETURNING id, count", add_to_counts);
   static const std::string add_use = fmt::format("INSERT INTO uses VALUES (?, ?, ?, ?, ?, ?, ?){}", add_to_counts);
+  int64_t added = 0;
   database_.transaction(Database::Durability::rebuildable, [&] {
     std::optional<int64_t> scope;
     if (commitment_id && !rows.empty()) {
@@ -73,11 +74,12 @@ void QueryLog::add(std::span<const QueryRow> rows, int64_t dropped,
           add_name,
           {row.name, row.verdict, row.site, row.address, row.ground, row.rule, row.count, row.first, row.last},
           [&](Row& stored) { stored.read(id, total); });
-      names_ += total == row.count ? 1 : 0;
+      added += total == row.count ? 1 : 0;
       if (scope) database_.run(add_use, {scope, id, row.ground, row.rule, row.count, row.first, row.last});
     }
     if (dropped > 0) database_.run("UPDATE totals SET dropped = dropped + ?", {dropped});
   });
+  names_ += added;
   if (names_ > max_names + max_names / 4) prune({});
 }
 
@@ -102,16 +104,18 @@ QueryRows QueryLog::find(const QueryFilter& filter) {
 }
 
 void QueryLog::prune(WallTime oldest) {
-  database_.transaction(Database::Durability::rebuildable, [&] {
-    names_ -= database_.run("DELETE FROM names WHERE last < ?", {oldest});
+  int64_t left = names_;
+  database_.transaction(Database::Durability::on_disk, [&] {
+    left -= database_.run("DELETE FROM names WHERE last < ?", {oldest});
     database_.run("DELETE FROM uses WHERE scope IN (SELECT id FROM scopes WHERE last < ?)", {oldest});
     database_.run("DELETE FROM scopes WHERE last < ?", {oldest});
-    if (names_ <= max_names) return;
+    if (left <= max_names) return;
     // This reads all of `uses`, and only a flood gets here.
-    names_ -= database_.run("DELETE FROM names WHERE id IN (SELECT id FROM names ORDER BY last LIMIT ?)",
-                            {names_ - max_names});
+    left -= database_.run("DELETE FROM names WHERE id IN (SELECT id FROM names ORDER BY last LIMIT ?)",
+                          {left - max_names});
     database_.run("DELETE FROM uses WHERE name_id NOT IN (SELECT id FROM names)");
   });
+  names_ = left;
 }
 
 }  // namespace antidrift

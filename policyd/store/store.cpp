@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <sys/file.h>
-#include <unistd.h>
 
 #include "policyd/store/history_writer.h"
 #include "policyd/store/schema.h"
@@ -26,62 +25,68 @@ void attempt(std::string& problem, const std::function<void()>& work) {
 
 }  // namespace
 
-Store::Store(const std::string& state_dir, const chain::Head& witnessed) {
-  chain::Head anchor;
-  open(history_problem_,
-       [&] { anchor = history_cursor(database_.emplace(history_path(state_dir), history_migrations())); });
-  open(query_problem_, [&] { queries_.emplace(state_dir + "/queries.db"); });
-  open(window_problem_, [&] { windows_.emplace(state_dir + "/windows.db"); });
-  events_.emplace(state_dir, witnessed.sequence > anchor.sequence ? witnessed : anchor);
-  if (const std::string& refusal = events_->recovery().refusal; !refusal.empty()) {
-    history_problem_ = format_problem_ = refusal;
-    database_.reset();
+template <class File>
+File& Store::opened(Part<File>& part) try {
+  if (part.refused) throw Error(Fault::failed, part.problem);
+  if (part.file) return *part.file;
+  if constexpr (std::same_as<File, Database>) {
+    return part.file.emplace(part.path, history_migrations());
+  } else {
+    return part.file.emplace(part.path);
   }
-  if (database_) attempt(history_problem_, [&] { catch_up(); });
+} catch (const Error& error) {
+  part.problem = error.what();
+  if (error.fault() == Fault::unknown_version) {
+    part.refused = true;
+    format_problem_ = part.problem;
+  }
+  throw Error(Fault::failed, part.problem);
 }
 
-void Store::open(std::string& problem, const std::function<void()>& opening) {
-  attempt(problem, [&] {
-    try {
-      opening();
-    } catch (const Error& error) {
-      if (error.fault() == Fault::unknown_version) format_problem_ = error.what();
-      throw;
-    }
-  });
+Store::Store(const std::string& state_dir, const chain::Head& witnessed)
+    : history_{history_path(state_dir)}, queries_{state_dir + "/queries.db"}, windows_{state_dir + "/windows.db"} {
+  chain::Head anchor;
+  attempt(history_.problem, [&] { anchor = history_cursor(opened(history_)); });
+  attempt(queries_.problem, [&] { queries(); });
+  attempt(windows_.problem, [&] { windows(); });
+  events_.emplace(state_dir, witnessed.sequence > anchor.sequence ? witnessed : anchor);
+  if (const std::string& refusal = events_->recovery().refusal; !refusal.empty()) {
+    history_.problem = format_problem_ = refusal;
+    history_.refused = true;
+  }
+  attempt(history_.problem, [&] { catch_up(Database::Durability::rebuildable); });
 }
 
 QueryLog& Store::queries() {
-  if (!queries_) throw Error(Fault::failed, query_problem_);
-  return *queries_;
+  return opened(queries_);
 }
 
 WindowLog& Store::windows() {
-  if (!windows_) throw Error(Fault::failed, window_problem_);
-  return *windows_;
+  return opened(windows_);
 }
 
 Database& Store::database() {
-  if (!database_) throw Error(Fault::failed, history_problem_);
-  if (!history_problem_.empty()) attempt(history_problem_, [&] { catch_up(); });
-  return *database_;
+  Database& database = opened(history_);
+  if (!history_.problem.empty()) attempt(history_.problem, [&] { catch_up(Database::Durability::rebuildable); });
+  return database;
 }
 
-void Store::catch_up() {
-  database_->transaction(Database::Durability::rebuildable, [&] {
-    HistoryWriter writer(*database_);
-    events_->files().read_after(history_cursor(*database_).sequence,
+void Store::catch_up(Database::Durability durability) {
+  Database& database = opened(history_);
+  database.transaction(durability, [&] {
+    HistoryWriter writer(database);
+    events_->files().read_after(history_cursor(database).sequence,
                                 [&](const auto& record) { writer.take(record); });
   });
 }
 
-void Store::absorb(std::string_view lines) {
-  if (!database_) return;
-  const bool behind = !history_problem_.empty();
-  attempt(history_problem_, [&] {
-    if (behind) return catch_up();
-    database_->transaction(Database::Durability::rebuildable, [&] {
-      HistoryWriter writer(*database_);
+void Store::absorb(std::string_view lines, Database::Durability durability) {
+  const bool behind = !history_.problem.empty();
+  attempt(history_.problem, [&] {
+    if (behind) return catch_up(durability);
+    Database& database = opened(history_);
+    database.transaction(durability, [&] {
+      HistoryWriter writer(database);
       for (const auto line : split(lines, "\n")) writer.take(*chain::Record::read(line));
     });
   });
@@ -89,27 +94,27 @@ void Store::absorb(std::string_view lines) {
 
 void Store::record_queries(std::span<const QueryRow> rows, int64_t dropped,
                            const std::optional<std::string>& commitment_id) {
-  if (queries_) attempt(query_problem_, [&] { queries_->add(rows, dropped, commitment_id); });
+  attempt(queries_.problem, [&] { queries().add(rows, dropped, commitment_id); });
 }
 
 void Store::prune_queries(WallTime oldest) {
-  if (queries_) attempt(query_problem_, [&] { queries_->prune(oldest); });
+  attempt(queries_.problem, [&] { queries().prune(oldest); });
 }
 
 void Store::record_windows(std::span<const AppTime> times, WallTime now) {
-  if (windows_) attempt(window_problem_, [&] { windows_->add(times, now); });
+  attempt(windows_.problem, [&] { windows().add(times, now); });
 }
 
 void Store::prune_windows(WallTime oldest) {
-  if (windows_) attempt(window_problem_, [&] { windows_->prune(oldest); });
+  attempt(windows_.problem, [&] { windows().prune(oldest); });
 }
 
 std::vector<std::string> Store::problems() const {
   std::vector<std::string> problems;
-  if (!history_problem_.empty())
-    problems.push_back("History and the planner are not being kept: " + history_problem_);
-  if (!query_problem_.empty()) problems.push_back("Look-ups are not being logged: " + query_problem_);
-  if (!window_problem_.empty()) problems.push_back("Time per app is not being kept: " + window_problem_);
+  if (!history_.problem.empty())
+    problems.push_back("History and the planner are not being kept: " + history_.problem);
+  if (!queries_.problem.empty()) problems.push_back("Look-ups are not being logged: " + queries_.problem);
+  if (!windows_.problem.empty()) problems.push_back("Time per app is not being kept: " + windows_.problem);
   return problems;
 }
 
@@ -121,11 +126,10 @@ std::optional<Descriptor> claim_state(const std::string& state_dir) {
 }
 
 chain::Head read_anchor(const std::string& state_dir) {
-  if (::access(history_path(state_dir).c_str(), F_OK) != 0) return {};
   chain::Head anchor;
   std::string problem;  // the log can be checked without it
   attempt(problem, [&] {
-    Database database(history_path(state_dir), history_migrations());
+    auto database = Database::read_only(history_path(state_dir));
     anchor = history_cursor(database);
   });
   return anchor;

@@ -14,7 +14,7 @@
 namespace antidrift {
 
 // Everything under state_dir. Enforcement needs only the event log: a database that cannot be used is reported,
-// and the methods that need it fail with the reason.
+// the methods that need it fail with the reason, and each of them tries it again.
 class Store {
  public:
   // `witnessed` is the head of the event log as the journal last had it.
@@ -28,7 +28,7 @@ class Store {
   Database& database();
 
   // Takes lines that the event log has just written into history. If that fails, database() does it later.
-  void absorb(std::string_view lines);
+  void absorb(std::string_view lines, Database::Durability durability = Database::Durability::rebuildable);
 
   void record_queries(std::span<const QueryRow> rows, int64_t dropped,
                       const std::optional<std::string>& commitment_id);
@@ -42,16 +42,22 @@ class Store {
   const std::string& format_problem() const { return format_problem_; }
 
  private:
-  void catch_up();
-  void open(std::string& problem, const std::function<void()>& opening);
+  template <class File>
+  struct Part {
+    std::string path;
+    std::optional<File> file;
+    std::string problem;
+    bool refused = false;  // for its format, so it is not tried again
+  };
 
-  std::optional<Database> database_;
-  std::optional<QueryLog> queries_;
-  std::optional<WindowLog> windows_;
+  template <class File>
+  File& opened(Part<File>& part);
+  void catch_up(Database::Durability durability);
+
+  Part<Database> history_;
+  Part<QueryLog> queries_;
+  Part<WindowLog> windows_;
   std::optional<EventLog> events_;
-  std::string history_problem_;
-  std::string query_problem_;
-  std::string window_problem_;
   std::string format_problem_;
 };
 

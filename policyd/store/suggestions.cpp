@@ -26,16 +26,16 @@ class Adviser {
     if (!session.project.empty()) project_ = Projects(database).find(session.project);
     if (commitment.rest || (!kind_ && !project_)) return;
     const std::string recent = fmt::format(
-        "SELECT id FROM sessions WHERE {} = ?1 AND id <= (SELECT id FROM sessions WHERE commitment_id = ?2) ORDER "
-        "BY id DESC LIMIT ?3",
+        "SELECT id FROM sessions WHERE {} = ?1 AND id <= (SELECT id FROM sessions WHERE commitment_id = ?2)"
+        " ORDER BY id DESC LIMIT ?3",
         kind_ ? "template" : "project_id");
     const Bound scope = kind_ ? Bound(kind_->name) : Bound(project_->id);
     sessions_ = *database.first<int64_t>(fmt::format("SELECT count(*) FROM ({})", recent),
                                          {scope, commitment.id, looked_back});
     habits_ = database.all(
-        fmt::format("SELECT kind, subject, count(DISTINCT session) AS times, sum(length) / count(DISTINCT session) "
-                    "FROM marks"
-                    " WHERE session IN ({}) GROUP BY kind, subject HAVING times >= ?4 ORDER BY times DESC, subject",
+        fmt::format("SELECT kind, subject, count(DISTINCT session) AS times, sum(length) / count(DISTINCT session)"
+                    " FROM marks WHERE session IN ({}) GROUP BY kind, subject"
+                    " HAVING times >= ?4 ORDER BY times DESC, subject",
                     recent),
         {scope, commitment.id, looked_back, times_to_suggest}, [](Row& row) {
           Habit habit;

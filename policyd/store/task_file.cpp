@@ -4,6 +4,7 @@
 #include <unordered_set>
 
 #include "policyd/core/todo_txt.h"
+#include "policyd/store/case_folding.h"
 #include "policyd/store/tasks.h"
 
 namespace antidrift {
@@ -12,7 +13,7 @@ namespace {
 constexpr size_t max_unreadable_lines = 1000;
 
 std::string identity_of(const Task& task) {
-  return ascii_lower(task.title + "\n" + todo_word(task.project));
+  return fold_case(task.title + "\n" + todo_word(task.project));
 }
 
 // A title typed here may hold words that are fields in a file, so compare it as it would come back from one.

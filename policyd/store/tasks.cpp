@@ -2,15 +2,16 @@
 
 #include <tuple>
 
+#include "policyd/store/case_folding.h"
 #include "policyd/store/projects.h"
 
 namespace antidrift {
 namespace {
 
 constexpr std::string_view select_tasks =
-    "SELECT tasks.id, title, next_action, project_id, ifnull(name, ''), template, estimate, energy, priority, due, "
-    "repeat,"
-    " tasks.notes, created, done, last_outcome FROM tasks LEFT JOIN projects ON projects.id = project_id ";
+    "SELECT tasks.id, title, next_action, project_id, ifnull(name, ''), template, estimate, energy, priority,"
+    " due, repeat, tasks.notes, created, done, last_outcome"
+    " FROM tasks LEFT JOIN projects ON projects.id = project_id";
 
 // An empty string clears the field.
 template <class T>
@@ -68,17 +69,16 @@ Listing<Task> Tasks::list(const TaskFilter& filter) {
   const auto project =
       trim(filter.project).empty() ? std::nullopt : std::optional(Projects(database_).get(filter.project).id);
   const std::string sql = fmt::format(
-      "{} WHERE (?2 IS NULL OR project_id = ?2) AND (?3 = '' OR instr(lower(title || ' ' || next_action), ?3)) AND "
-      "CASE ?1"
+      "{} WHERE (?2 IS NULL OR project_id = ?2)"
+      " AND (?3 = '' OR instr(fold(title || ' ' || next_action), ?3)) AND CASE ?1"
       " WHEN 'open' THEN (done IS NULL OR repeat IS NOT NULL) AND (?2 IS NOT NULL OR archived IS NOT 1)"
       " WHEN 'done' THEN done IS NOT NULL AND repeat IS NULL WHEN 'recurring' THEN repeat IS NOT NULL ELSE 1 END",
       select_tasks);
   std::vector<std::pair<decltype(urgency({}, {})), int64_t>> order;
-  database_.each(sql, {filter.state, project, ascii_lower(checked_line(filter.search, "the search"))},
-                 [&](Row& row) {
-                   const Task task = read_task(row);
-                   if (is_wanted(task, filter)) order.emplace_back(urgency(task, today_), task.id);
-                 });
+  database_.each(sql, {filter.state, project, fold_case(checked_line(filter.search, "the search"))}, [&](Row& row) {
+    const Task task = read_task(row);
+    if (is_wanted(task, filter)) order.emplace_back(urgency(task, today_), task.id);
+  });
   std::ranges::sort(order);
   Listing<Task> listing{.total = std::ssize(order)};
   for (size_t i = filter.offset; i < order.size() && listing.items.size() < filter.limit; ++i)
@@ -127,8 +127,8 @@ int64_t Tasks::put(const Task& task) {
   const auto repeat = task.repeat ? std::optional(task.repeat->text()) : std::nullopt;
   // Not REPLACE, which would delete the row, and whatever refers to it.
   return *database_.first<int64_t>(
-      "INSERT INTO tasks VALUES (nullif(?1, 0), ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14) ON "
-      "CONFLICT DO UPDATE SET"
+      "INSERT INTO tasks VALUES (nullif(?1, 0), ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14)"
+      " ON CONFLICT DO UPDATE SET"
       " (title, next_action, project_id, template, estimate, energy, priority, due, repeat, notes, done)"
       " = (?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?13) RETURNING id",
       {task.id, task.title, task.next_action, project, task.template_name, task.estimate, task.energy,

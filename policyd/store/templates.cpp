@@ -1,6 +1,7 @@
 #include "policyd/store/templates.h"
 
 #include "policyd/core/change.h"
+#include "policyd/store/case_folding.h"
 #include "policyd/store/context_edit.h"
 
 namespace antidrift {
@@ -25,7 +26,8 @@ std::vector<Template> Templates::list() {
 
 std::optional<Template> Templates::find(std::string_view name) {
   const auto templates = list();
-  const auto found = std::ranges::find(templates, template_name(name), &Template::name);
+  const auto found = std::ranges::find(templates, fold_case(template_name(name)),
+                                       [](const Template& kind) { return fold_case(kind.name); });
   return found == templates.end() ? std::nullopt : std::optional(*found);
 }
 

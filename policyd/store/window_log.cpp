@@ -31,7 +31,7 @@ void WindowLog::add(std::span<const AppTime> times, WallTime now) {
 }
 
 void WindowLog::prune(WallTime oldest) {
-  database_.transaction(Database::Durability::rebuildable, [&] {
+  database_.transaction(Database::Durability::on_disk, [&] {
     database_.run("DELETE FROM apps WHERE last < ?", {oldest});
     database_.run("DELETE FROM times WHERE last < ?", {oldest});
   });

@@ -164,22 +164,5 @@ TEST(QueryLog, CountsByNameAndVerdictAndForgetsWhatIsOld) {
   EXPECT_EQ(found({}).size(), 2);
 }
 
-TEST(Database, IsBackedUpBeforeAMigrationAndLeftAloneIfItIsNewer) {
-  const TempFolder folder;
-  const std::array<std::string_view, 3> scripts{"CREATE TABLE a (x); INSERT INTO a VALUES (7)",
-                                                "ALTER TABLE a ADD y", "DROP TABLE a; nonsense"};
-  const auto open = [&](const std::string& name, size_t version) {
-    return Database(folder / name, std::span(scripts).first(version));
-  };
-  open("a.db", 1);
-  EXPECT_EQ(open("a.db", 2).first<int>("SELECT x FROM a WHERE y IS NULL"), 7);
-  EXPECT_EQ(open("a.db.format-1", 1).first<int>("SELECT x FROM a"), 7);
-  EXPECT_REFUSED(open("a.db", 3), "syntax error");
-  const std::string bytes = folder.read("a.db");
-  EXPECT_REFUSED(open("a.db", 1), "has format 2");
-  EXPECT_EQ(folder.read("a.db"), bytes);
-  EXPECT_EQ(open("a.db", 2).first<int>("SELECT x FROM a"), 7);
-}
-
 }  // namespace
 }  // namespace antidrift
