@@ -14,12 +14,9 @@ FakeClock::FakeClock(const Host& host, Moves moves) : path_(scratch_folder() + "
 }
 
 std::vector<std::string> FakeClock::environment() const {
-  return {"LD_PRELOAD=/usr/$LIB/faketime/libfaketimeMT.so.1",
-          "FAKETIME_TIMESTAMP_FILE=" + path_,
-          "FAKETIME_NO_CACHE=1",
-          fmt::format("FAKETIME_DONT_FAKE_MONOTONIC={:d}", moves_ == Moves::wall_clock),
-          "NO_FAKE_STAT=1",
-          "ASAN_OPTIONS=verify_asan_link_order=0"};
+  return {"LD_PRELOAD=/usr/$LIB/faketime/libfaketimeMT.so.1", "FAKETIME_TIMESTAMP_FILE=" + path_,
+          "FAKETIME_NO_CACHE=1", fmt::format("FAKETIME_DONT_FAKE_MONOTONIC={:d}", moves_ == Moves::wall_clock),
+          "NO_FAKE_STAT=1"};
 }
 
 void FakeClock::set_offset(std::chrono::seconds offset) const {
