@@ -48,9 +48,9 @@ Obligations CommitmentLedgers::left_open(std::optional<int64_t> task_id, std::st
                                          const CommitmentId& except) {
   // A commitment that was set aside and recovered may have been worked on after one that began later.
   const auto earlier = database_.first<std::string>(
-      "SELECT commitment_id FROM sessions WHERE task_id IS ?1 AND (?1 IS NOT NULL OR next_action = ?2)"
-      " AND commitment_id IS NOT ?3"
-      " ORDER BY (SELECT max(rowid) FROM spans WHERE session = sessions.id) DESC LIMIT 1",
+      fmt::format("SELECT commitment_id FROM sessions WHERE {} AND commitment_id IS NOT ?3"
+                  " ORDER BY (SELECT max(rowid) FROM spans WHERE session = sessions.id) DESC LIMIT 1",
+                  task_id ? "task_id = ?1" : "task_id IS NULL AND next_action = ?2"),
       {task_id, next_action, except});
   Obligations open;
   if (earlier) carry_over(open, obligations(earlier));

@@ -16,6 +16,7 @@ std::span<const std::string_view> history_migrations() {
       worked INTEGER NOT NULL DEFAULT 0, drifts INTEGER NOT NULL DEFAULT 0, expansions INTEGER NOT NULL DEFAULT 0);
     CREATE INDEX sessions_by_time ON sessions (started_at);
     CREATE INDEX sessions_by_task ON sessions (task_id, worked) WHERE task_id IS NOT NULL;
+    CREATE INDEX sessions_by_action ON sessions (next_action) WHERE task_id IS NULL;
     CREATE INDEX sessions_by_template ON sessions (template) WHERE template IS NOT NULL;
     CREATE INDEX sessions_by_project ON sessions (project_id) WHERE project_id IS NOT NULL;
     CREATE TABLE spans (session INTEGER NOT NULL REFERENCES sessions ON DELETE CASCADE, began INTEGER NOT NULL, ended INTEGER NOT NULL);

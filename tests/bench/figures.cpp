@@ -17,7 +17,7 @@ void Figures::add(const std::string& row, const std::string& column, double samp
   samples_[{row, column}].push_back(sample);
 }
 
-void Figures::print(const std::string& title) const {
+void Figures::print(const std::string& title, Ratios ratios) const {
   if (rows_.empty()) return;
   const auto print_row = [&](const std::string& name, const auto& cell) {
     fmt::print("| {:<32} |", name);
@@ -33,7 +33,8 @@ void Figures::print(const std::string& title) const {
       if (samples == samples_.end()) return "";
       const double figure = median(samples->second);
       const auto first = samples_.find({rows_.front(), column});
-      if (first == samples || first == samples_.end() || figure == 0) return fmt::format("{:.1f}", figure);
+      if (ratios == Ratios::none || first == samples || first == samples_.end() || figure == 0)
+        return fmt::format("{:.1f}", figure);
       return fmt::format("{:.1f} ({:.2f}x)", figure, median(first->second) / figure);
     });
   }

@@ -13,8 +13,9 @@ class Figures {
  public:
   void add(const std::string& row, const std::string& column, double sample);
 
-  // As Markdown. Beside each figure stands the first row's, divided by it.
-  void print(const std::string& title) const;
+  enum class Ratios { none, first_row_over_each };
+  // As Markdown.
+  void print(const std::string& title, Ratios ratios = Ratios::first_row_over_each) const;
 
  private:
   std::vector<std::string> rows_;

@@ -2,16 +2,16 @@
 #include <poll.h>
 
 #include <algorithm>
-#include <atomic>
 #include <thread>
 
-#include "policyd/system/file.h"
+#include "policyd/protocol/client.h"
+#include "tests/bench/figures.h"
+#include "tests/bench/history/features.h"
 #include "tests/bench/history/years.h"
-#include "tests/lab/harness/appliance_lab.h"
 #include "tools/sandbox/socket.h"
 
-// Times every command on three years of history, and look-ups while they run. Usage: history-bench [SCALE [FOLDER]]
-// Given a folder, it only puts the history there.
+// Times every feature, and look-ups while they run, on a hundredth of three years' history, on all of it, and on
+// ten times as much. Usage: history-bench [SCALE [FOLDER]]. Given a folder, it only puts the history there.
 namespace antidrift::bench {
 namespace {
 
@@ -30,11 +30,11 @@ double percentile(std::vector<double> samples, size_t percent) {
 }
 
 // Names that were never asked before, so that each answer goes through policyd to the kernel.
-std::vector<double> first_look_ups(const ApplianceLab& lab, char prefix, const std::atomic<bool>& stop) {
+std::vector<double> first_look_ups(const ApplianceLab& lab, char prefix, const std::stop_token& stop) {
   const SocketAddress server("127.0.0.1", 53);
   const Descriptor socket = open_socket(lab.workstation, sandbox::Transport::udp, server);
   std::vector<double> times;
-  while (!stop && times.size() < 20'000) {
+  while (!stop.stop_requested() && times.size() < 200'000) {
     std::string query =
         fmt::format("{}\7{}{:06}\4work\7example{}", std::string_view("\0\1\1\0\0\1\0\0\0\0\0\0", 12), prefix,
                     times.size(), std::string_view("\0\0\1\0\1", 5));
@@ -49,95 +49,69 @@ std::vector<double> first_look_ups(const ApplianceLab& lab, char prefix, const s
   return times;
 }
 
-void time_commands(const ApplianceLab& lab, const std::vector<Command>& commands) {
+// Files and ids differ between sizes, and would only clutter the table.
+std::string label_of(const Command& command) {
+  Command words = command;
+  std::erase_if(words, [](const std::string& word) { return word.size() > 20; });
+  words.resize(std::min<size_t>(words.size(), 3));
+  return "`" + join(words, " ") + "`";
+}
+
+void time_features(const ApplianceLab& lab, const std::vector<Feature>& features, const std::string& size,
+                   Figures& figures) {
   constexpr int rounds = 5;
-  std::vector<std::vector<double>> times(commands.size());
+  Client client(lab.appliance.socket_path());
   for (int round = 0; round < rounds; ++round) {
-    for (size_t i = 0; i < commands.size(); ++i)
-      times[i].push_back(milliseconds_of([&] { lab.must(commands[i]); }));
-  }
-  for (size_t i = 0; i < commands.size(); ++i) {
-    std::string words;
-    for (const auto& word : commands[i]) words += " " + word.substr(word.rfind('/') + 1);
-    fmt::print("| `{}` | {:.1f} |\n", words.substr(1), percentile(times[i], 50));
+    for (const Feature& feature : features)
+      figures.add(label_of(feature.command), size + " command",
+                  milliseconds_of([&] { lab.must(feature.command); }));
+    for (const Feature& feature : features) {
+      if (feature.method.empty()) continue;
+      figures.add(label_of(feature.command), size + " socket",
+                  milliseconds_of([&] { client.call_json(feature.method, feature.params); }));
+    }
   }
 }
 
-void run_bench(double scale) {
+void measure_at(double scale, Figures& times, Figures& look_ups) {
+  const std::string size = fmt::format("{}×", scale);
   ApplianceLab lab;
   generate_years(lab.appliance.state_folder(), scale);
-  const double start = milliseconds_of([&] {
-    lab.boot({{"retention.queries", "'1100d'"}, {"policy.always_allow", "['work.example']"}});
-  });
-  const std::string todo = lab.folder + "/todo.txt";
-  replace_file(todo, lab.must({"task", "export"}), 0644);
-  const std::string past(lab.rows({"history", "list", "-n", "900"}).back()["commitment"]["id"].as_string());
+  times.add("policyd's start", size + " command", milliseconds_of([&] {
+              lab.boot({{"retention.queries", "'1100d'"}, {"policy.always_allow", "['work.example']"}});
+            }));
+  const auto features = every_feature(lab, scale);
 
-  std::atomic<bool> stop = false;
-  std::vector<double> idle;
-  std::vector<double> busy;
-  const auto look_up_during = [&](std::vector<double>& times, char prefix, const auto& work) {
-    stop = false;
-    std::jthread asker([&] { times = first_look_ups(lab, prefix, stop); });
-    work();
-    stop = true;
+  const auto look_up_during = [&](const std::string& name, const auto& work) {
+    std::vector<double> samples;
+    {
+      const std::jthread asker([&](const std::stop_token& stop) { samples = first_look_ups(lab, name[0], stop); });
+      work();
+    }
+    for (const size_t percent : {50, 99})
+      look_ups.add(name, fmt::format("{} {}%", size, percent), 1000 * percentile(samples, percent));
   };
-  look_up_during(idle, 'a', [] { std::this_thread::sleep_for(std::chrono::seconds(3)); });
-  fmt::print("| Command | ms |\n|---|---|\n| policyd's start | {:.1f} |\n", start);
-  look_up_during(busy, 'b', [&] {
-    time_commands(lab, {{"--version"},
-                        {"status"},
-                        {"start", "--task", "7"},
-                        {"allow", "docs.example", "5m"},
-                        {"blocked"},
-                        {"why", "feed.example"},
-                        {"finish"},
-                        {"review", "--outcome", "partial"},
-                        {"task"},
-                        {"task", "--state", "all"},
-                        {"task", "--search", "zzz"},
-                        {"task", "add", "one more"},
-                        {"task", "export"},
-                        {"task", "import", todo},
-                        {"project"},
-                        {"template"},
-                        {"note"},
-                        {"history"},
-                        {"history", "--days", "1100"},
-                        {"history", "list"},
-                        {"history", "show", past},
-                        {"history", "collected"},
-                        {"history", "export"},
-                        {"history", "export", "--format", "json"},
-                        {"queries"},
-                        {"queries", "--json"},
-                        {"queries", "--blocked"},
-                        {"queries", "--search", "zzz"},
-                        {"queries", "--commitment", past},
-                        {"log"},
-                        {"log", "verify"}});
-  });
-  fmt::print("\n| First look-up, ms | Median | 99th percentile |\n|---|---|---|\n");
-  for (const auto& [name, times] : {std::pair("Idle", idle), std::pair("During the commands", busy)}) {
-    fmt::print("| {} | {:.3f} | {:.3f} |\n", name, percentile(times, 50), percentile(times, 99));
-  }
+  look_up_during("idle", [] { std::this_thread::sleep_for(3s); });
+  look_up_during("during the commands", [&] { time_features(lab, features, size, times); });
 }
 
 }  // namespace
 }  // namespace antidrift::bench
 
-int main(int argc, char** argv) {
-  try {
-    const double scale = argc > 1 ? std::stod(argv[1]) : 1;
-    if (argc > 2) {
-      antidrift::bench::generate_years(argv[2], scale);
-      return 0;
-    }
-    antidrift::sandbox::isolate();
-    antidrift::bench::run_bench(scale);
+int main(int argc, char** argv) try {
+  using namespace antidrift::bench;
+  if (argc > 2) {
+    generate_years(argv[2], std::stod(argv[1]));
     return 0;
-  } catch (const std::exception& error) {
-    std::fprintf(stderr, "%s\n", error.what());
-    return 1;
   }
+  antidrift::sandbox::isolate();
+  Figures times;
+  Figures look_ups;
+  for (const double scale : argc > 1 ? std::vector{std::stod(argv[1])} : std::vector{0.01, 1.0, 10.0})
+    measure_at(scale, times, look_ups);
+  times.print("ms", Figures::Ratios::none);
+  look_ups.print("A first look-up, µs");
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "%s\n", error.what());
+  return 1;
 }
