@@ -2,28 +2,20 @@
 
 #include <thread>
 
-#include "policyd/system/file.h"
 #include "tests/agent/desk/desk.h"
 #include "tests/bench/figures.h"
 #include "tools/sandbox/isolation.h"
 
-// How soon the agent interrupts and asks, and what it costs while nothing happens.
+// How soon the agent interrupts and asks.
 namespace antidrift::lab {
 namespace {
 
 using Clock = std::chrono::steady_clock;
 
 constexpr int rounds = 15;
-constexpr Duration idle_span = 30s;
 
 double milliseconds_since(Clock::time_point start) {
   return std::chrono::duration<double, std::milli>(Clock::now() - start).count();
-}
-
-// The number after `key` in one of a process's files.
-unsigned figure_of(pid_t process, const std::string& file, const std::string& key) {
-  const std::string text = read_file(fmt::format("/proc/{}/{}", process, file));
-  return *parse_number(split(std::string_view(text).substr(text.find("\n" + key) + key.size() + 1), " \t\n").at(0));
 }
 
 // Returns once the window manager has given focus to the window, or taken it away. It waits on the same event as
@@ -66,14 +58,8 @@ void measure(const std::string& window_manager) {
     while (agent::XReply<xcb_generic_event_t>(xcb_poll_for_event(screen.x().get()))) continue;
   }
 
-  const pid_t agent = desk.agent->pid();
-  const unsigned switches = figure_of(agent, "status", "voluntary_ctxt_switches:");
-  std::this_thread::sleep_for(idle_span);
-  const double wake_ups = figure_of(agent, "status", "voluntary_ctxt_switches:") - switches;
-  fmt::print("| {} | {:.1f} ms | {:.0f} ms | {:.1f} MB | {:.1f} MB | {:.2f} |\n", window_manager,
-             bench::median(interruptions), bench::median(prompts),
-             figure_of(agent, "smaps_rollup", "Pss:") / 1024.0, figure_of(agent, "smaps_rollup", "Rss:") / 1024.0,
-             wake_ups / (idle_span / 1s));
+  fmt::print("| {} | {:.1f} ms | {:.0f} ms |\n", window_manager, bench::median(interruptions),
+             bench::median(prompts));
   std::fflush(stdout);
 }
 
@@ -82,9 +68,7 @@ void measure(const std::string& window_manager) {
 
 int main() try {
   antidrift::sandbox::isolate();
-  fmt::print(
-      "| | To interruption | To prompt on screen | Agent's PSS | Resident | Idle wake-ups/s "
-      "|\n|---|---|---|---|---|---|\n");
+  fmt::print("| | To interruption | To prompt on screen |\n|---|--:|--:|\n");
   for (const char* window_manager : {"openbox", "i3"}) antidrift::lab::measure(window_manager);
 } catch (const std::exception& error) {
   fmt::print(stderr, "{}\n", error.what());
