@@ -78,7 +78,7 @@ Session& Change::running_session(std::string_view action) {
 
 Session& Change::active_session(std::string_view action) {
   Session& session = running_session(action);
-  if (session.pause) refuse("cannot {} during a pause. Go back to work first, with `antidrift resume`", action);
+  if (session.pause) refuse("cannot {} during a pause. Go back to work first (`antidrift resume`)", action);
   return session;
 }
 

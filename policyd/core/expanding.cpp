@@ -33,7 +33,7 @@ void expand_or_wait(Change& change, Wait request) {
   const Session& session = *change.state.session;
   check_length(request.length, change.limits.max_expansion, "an expansion", "max_expansion");
   if (session.expansions.size() + (change.state.wait ? 1 : 0) >= max_live_expansions) {
-    refuse("{} expansions are live, which is the limit; end one with `antidrift revoke`", max_live_expansions);
+    refuse("{} expansions are live, which is the limit; end one (`antidrift revoke`)", max_live_expansions);
   }
   Duration wait{0};
   if (session.expansion_count >= change.limits.free_expansions) {
@@ -43,7 +43,7 @@ void expand_or_wait(Change& change, Wait request) {
   if (!request.expansion->unguarded.empty()) {
     const std::string site = request.expansion->unguarded.front().text();
     if (request.expansion->reason.empty()) {
-      refuse("{} is guarded, so opening it takes a reason and a wait; add --reason \"...\"", site);
+      refuse("{} is guarded, so opening it takes a reason and a wait; say why (--reason \"...\")", site);
     }
     wait = std::max(wait, guarded_wait(change));
     request.why = site + " is guarded.";

@@ -33,7 +33,7 @@ Commitment validated(Change& change, Commitment commitment, const std::vector<Ru
 
 Commitment commitment_from(Change& change, const command::Start& start) {
   const auto& defaults = start.defaults;
-  if (!start.timebox && !defaults.timebox) invalid("the timebox is missing; say how long, as in --for 45m");
+  if (!start.timebox && !defaults.timebox) invalid("the timebox is missing; say how long (--for 45m)");
   const auto named = parse_rules(start.allow);
   Commitment commitment{.source = defaults.source,
                         .project_id = defaults.project_id,
@@ -68,15 +68,15 @@ void reach_planning(Change& change) {
 
 void start_or_wait(Change& change, Commitment commitment) {
   if (const State& state = change.state; state.review_pending()) {
-    refuse("{} still needs its review: `antidrift review --outcome ...`{}",
+    refuse("{} still needs its review (`antidrift review --outcome ...`){}",
            quote(state.session->commitment.next_action),
-           state.recoverable() != nullptr ? ", or take it up again with `antidrift recover`" : "");
+           state.recoverable() != nullptr ? ", unless you take it up again (`antidrift recover`)" : "");
   }
   reach_planning(change);
   if (commitment.unguarded.empty()) return begin_session(change, std::move(commitment));
   const std::string site = commitment.unguarded.front().text();
   if (commitment.reason.empty())
-    refuse("{} is guarded, so naming it takes a reason and a wait; add --reason \"...\"", site);
+    refuse("{} is guarded, so naming it takes a reason and a wait; say why (--reason \"...\")", site);
   begin_wait(change, {.why = site + " is guarded.", .commitment = std::move(commitment)}, guarded_wait(change));
 }
 
@@ -88,7 +88,7 @@ void take_up_parked(Change& change) {
   if (guarded.empty()) return;
   for (const Rule& rule : guarded) std::erase(state.session->commitment.context.domains, rule);
   change.notes.push_back(fmt::format(
-      "{0} is guarded, and stays blocked until you name it again: `antidrift allow {0} for 20 min --reason ...`",
+      "{0} is guarded, and stays blocked until you name it again (`antidrift allow {0} for 20 min --reason ...`)",
       guarded.front().text()));
 }
 
@@ -143,7 +143,7 @@ void apply(Change& change, const command::SetUp& set_up) {
   start_or_wait(change, {.id = change.circumstances.new_id(),
                          .created_at = change.now.wall,
                          .next_action = "Set up AntiDrift",
-                         .success_condition = "What must always work is in always_allow: see `antidrift set-up`.",
+                         .success_condition = "What must always work is in always_allow.",
                          .timebox = set_up.length.value,
                          .level = Level::observe});
   change.state.last = last;
@@ -165,7 +165,7 @@ void apply(Change& change, const command::Recover& /*recover*/) {
   if (state.is_running()) reach_planning(change);
   if (state.recoverable() == nullptr) {
     if (state.review_pending() && state.parked) {
-      refuse("{} still needs its review: `antidrift review --outcome ...`. Then {} can be taken up",
+      refuse("{} still needs its review (`antidrift review --outcome ...`). Then {} can be taken up",
              quote(state.session->commitment.next_action), quote(state.parked->commitment.next_action));
     }
     refuse("there is no interrupted commitment to take up; `antidrift again` repeats the last one");

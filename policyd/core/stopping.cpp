@@ -108,7 +108,7 @@ void apply(Change& change, const command::Review& review) {
   const CommitmentState next = state_after(review.outcome);
   if (current != next && !is_legal(current, next)) {
     refuse("this commitment was {0}, so its outcome is {0}{1}", name_of(current),
-           current == CommitmentState::violated ? " or abandoned, unless you take it up with `antidrift recover`"
+           current == CommitmentState::violated ? " or abandoned, unless you take it up again (`antidrift recover`)"
                                                 : "");
   }
   change.mark(next);
