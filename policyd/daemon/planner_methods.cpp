@@ -32,6 +32,9 @@ Tasks tasks_of(Daemon& daemon) {
 Task save_task(Daemon& daemon, TaskEdit edit) {
   if (edit.template_name && !trim(*edit.template_name).empty())
     edit.template_name = daemon.templates().get(*edit.template_name).name;
+  if (edit.project && !trim(*edit.project).empty() && !Projects(daemon.store.database()).find(*edit.project))
+    refuse("there is no project {}; check the name, or add it first (`antidrift project add NAME`)",
+           quote(*edit.project));
   return tasks_of(daemon).save(edit);
 }
 

@@ -41,7 +41,7 @@ test("projects, tasks, templates and notes are edited, with policyd's own refusa
   await link("Tasks").click();
   await button("With details").click();
   await field("Title").fill("Water the plants");
-  await field("Project").fill("parser");
+  await field("Project").selectOption("parser");
   await field("Repeats").fill("daily");
   await field("Estimate").fill("soon");
   await save();

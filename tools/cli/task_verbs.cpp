@@ -64,7 +64,7 @@ void add_task_save(Verb verb, bool is_new) {
   verb.take(is_new ? "title" : "--title", "TEXT", edit.title, "What is to be done",
             is_new ? Need::required : Need::optional)
       .take("--next", "TEXT", edit.next_action, "The concrete next action")
-      .take("--project", "NAME", edit.project, "Its project, which is made if there is none")
+      .take("--project", "NAME", edit.project, "Its project, from `antidrift project`")
       .take("--template", "NAME", edit.template_name, "The template to start it with")
       .take("--estimate", "LENGTH", edit.estimate, "How long it will take; also its timebox")
       .take("--energy", "LEVEL", edit.energy, "low, medium or high")

@@ -24,6 +24,7 @@ TEST_F(Planner, ATaskBringsItsProjectAndTemplateAndGetsItsOutcome) {
   boot();
   must({"project", "add", "Parser", "--allow", "work.example"});
   must({"template", "add", "letters", "--allow", "@post", "--for", "20", "min"});
+  EXPECT_THAT(antidrift({"task", "add", "Ship it", "--project", "parsre"}).errors, HasSubstr("no project"));
   must({"task", "add", "Ship \x1b[2Jit", "--project", "parser", "--template", "letters"});
   EXPECT_THAT(must({"start", "--task", "1", "--preview"}), HasSubstr("mail.example"));
   EXPECT_EQ(state(), "locked");
