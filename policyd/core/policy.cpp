@@ -171,12 +171,12 @@ Verdict Policy::judge(NameView name, GrantMask live) const {
     verdict.grants = always_grant;
     return by(Ground::always_allow, matches.on(List::always_allow));
   }
-  if (matches.on(List::guarded).found && !snapshot_.open_hours) {
+  const Hit& guard = matches.on(List::guarded);
+  if (guard.found && !snapshot_.open_hours && !is_spared_by_guard(name, guard.name)) {
     verdict.blocked_by_name = true;
     verdict.grants = matches.unguarded;
     if (matches.unguard.found) return by(ground_of(matches.unguarded), matches.unguard);
-    return matches.block.found ? by(Ground::blocked, matches.block)
-                               : by(Ground::guarded, matches.on(List::guarded));
+    return matches.block.found ? by(Ground::blocked, matches.block) : by(Ground::guarded, guard);
   }
 
   const GrantMask reference = matches.on(List::references).found ? references_ & live : 0;

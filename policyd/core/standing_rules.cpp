@@ -37,6 +37,11 @@ constexpr std::array local_suffixes{"localhost",
 
 }  // namespace
 
+bool is_spared_by_guard(NameView name, NameView guard) {
+  static const DomainName sign_in = DomainName::parse("accounts.youtube.com");
+  return name.is_within(sign_in) && !guard.is_within(sign_in);
+}
+
 StandingRules::Builder::Builder() {
   for (const char* name : connectivity_checks) add(List::connectivity, parse_target(name));
   for (const char* name : time_servers) add(List::resolve_only, parse_target(name));
@@ -76,7 +81,8 @@ bool StandingRules::covers(List list, const Rule& rule) const {
   NameView name = rule.name()->name;
   if (rule.name()->exact && (names.find(name) & exact_flag(list)) != 0) return true;
   for (; !name.is_root(); name = name.parent()) {
-    if ((names.find(name) & subtree_flag(list)) != 0) return true;
+    if ((names.find(name) & subtree_flag(list)) != 0)
+      return list != List::guarded || !is_spared_by_guard(rule.name()->name, name);
   }
   return false;
 }

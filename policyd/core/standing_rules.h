@@ -19,6 +19,10 @@ enum class List {
 };
 inline constexpr size_t list_count = 6;
 
+// Google's sign-in passes through a host under youtube.com that serves nothing else. A guard on a name above such a
+// host does not reach it.
+bool is_spared_by_guard(NameView name, NameView guard);
+
 // The rules that come from root's configuration and the baseline, and so do not change with the commitment.
 struct StandingRules {
   NameIndex names;

@@ -20,6 +20,21 @@ TEST(Policy, MatchesWholeLabels) {
   EXPECT_FALSE(verdict_on(world, dotted).allowed());
 }
 
+TEST(Policy, GuardingYouTubeSparesItsSignInHostAlone) {
+  for (const bool is_named : {false, true}) {
+    StandingRules::Builder builder;
+    builder.add(List::guarded, Rule::parse("youtube.com"));
+    if (is_named) builder.add(List::guarded, Rule::parse("accounts.youtube.com"));
+    World world;
+    world.ruling.standing = std::make_shared<StandingRules>(std::move(builder).build());
+    world.ruling.bundles["sso"].rules = rules_of({"=accounts.youtube.com", "=www.youtube.com"});
+    EXPECT_FALSE(world.loads("accounts.youtube.com"));
+    world.run(work_for(1h, {"@sso"}));
+    EXPECT_EQ(world.loads("accounts.youtube.com"), !is_named);
+    EXPECT_FALSE(world.loads("www.youtube.com"));
+  }
+}
+
 TEST(Policy, TheMostSpecificRuleWinsAndABlockWinsATie) {
   World world;
   auto start = work_for(1h, {"work.example", "docs.chat.work.example", "tie.example"});
