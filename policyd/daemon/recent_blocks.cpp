@@ -30,6 +30,12 @@ std::string bundle_with(const DomainName& name, const Bundles& bundles) {
   return found;
 }
 
+bool is_named_by_bundle(const DomainName& name, const Bundles& bundles) {
+  const Rule exactly{NameRule{name, true}};
+  return std::ranges::any_of(
+      bundles, [&](const auto& bundle) { return std::ranges::count(bundle.second.rules, exactly) > 0; });
+}
+
 // Chromium asks for random single labels, and programs for reverse look-ups. Neither is a site.
 bool is_site(const DomainName& name) {
   static const DomainName arpa = DomainName::parse("arpa");
@@ -92,10 +98,12 @@ BlockedSites RecentBlocks::sites(WallTime now, const std::function<Ground(const 
     if (now - refusal.last > memory || !is_site(name)) continue;
     const Ground ground = ground_now(name);
     if (is_allowing(ground)) continue;
-    const bool background = lists(chatter, name);
+    // Chromium asks for Google's search and sign-in by itself, but after an allowed page they may well be wanted.
+    const bool background = lists(chatter, name) && (refusal.after.empty() || !is_named_by_bundle(name, bundles));
     std::string site = site_of(name);
     // Opening google.com would leave news.google.com guarded, so that is offered by its own name.
-    if (ground != Ground::unlisted && ground_now(DomainName::parse(site)) != ground) site = name.text();
+    const Ground site_ground = ground_now(DomainName::parse(site));
+    if (site_ground != ground && (ground != Ground::unlisted || site_ground == Ground::guarded)) site = name.text();
     auto& [rank, group] = groups[{site, ground, background}];
     if (group.names.empty()) group = {.site = site, .ground = ground, .chatter = background};
     if (group.names.size() < max_names_listed) group.names.push_back(name.text());

@@ -87,6 +87,14 @@ TEST(RecentBlocks, PutWhatAnAllowedPageAskedForFirstAndChatterLast) {
                                     "a.news.work.example 2 ", "docs.rs 2 @rust", "telemetry.example 2 chatter"));
   world.run(command::Allow{"static.example, docs.rs for 20 min"});
   EXPECT_EQ(listed().size(), 3);
+
+  world.ruling.bundles["sso"].rules = rules_of({"=sign-in.telemetry.example"});
+  blocks.clear();
+  look_up("sign-in.telemetry.example", 1min);
+  EXPECT_THAT(listed(), ElementsAre("telemetry.example 2 @ssochatter"));
+  look_up("www.work.example", 1min);
+  look_up("sign-in.telemetry.example", 1s);
+  EXPECT_THAT(listed(), ElementsAre("telemetry.example 4 work.example@sso"));
 }
 
 }  // namespace
