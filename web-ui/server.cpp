@@ -6,7 +6,7 @@
 
 #include "policyd/protocol/client.h"
 #include "policyd/protocol/page_address.h"
-#include "web-ui/peer_account.h"
+#include "policyd/system/socket_owner.h"
 #include "web-ui/routes.h"
 
 namespace antidrift::web {

@@ -1,12 +1,13 @@
 #include <fcntl.h>
 #include <spawn.h>
-#include <sys/socket.h>
 #include <unistd.h>
 
 #include <cstring>
 
 #include "policyd/protocol/page_address.h"
 #include "policyd/protocol/status.h"
+#include "policyd/system/account.h"
+#include "policyd/system/socket_owner.h"
 #include "tools/cli/verbs.h"
 #include "tools/sandbox/process.h"
 
@@ -19,10 +20,16 @@ struct OpenedPage {
   friend void fields(auto& f, OpenedPage& page) { f("url", page.url); }
 };
 
-bool is_served(uint16_t port) {
-  const Descriptor probe(checked(::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0), "open a socket"));
-  PageAddress address(port);
-  return ::connect(probe.get(), address.get(), address.size) == 0;
+// Any account can listen on a free port, and could show a page of its own there.
+bool is_served(const SharedSettings& settings) {
+  const auto owner = tcp_socket_owner(PageAddress(settings.web_port).address);
+  if (owner && *owner != 0 && std::ranges::count(settings.uids, *owner) == 0) {
+    refuse(
+        "the account {} holds port {}, so what is there is not AntiDrift's page. Stop that program, or have "
+        "root change `port` under [web]",
+        account_name(*owner), settings.web_port);
+  }
+  return owner.has_value();
 }
 
 // In a session of its own and away from the terminal, so that it outlives both. Gives 0 or an errno.
@@ -43,11 +50,11 @@ int start_detached(std::vector<std::string> command) {
   return error;
 }
 
-void start_page_server(const Invocation& invocation, uint16_t port) {
+void start_page_server(const Invocation& invocation, const SharedSettings& settings) {
   const std::string server = sandbox::program_folder() + "/antidrift-web";
   if (const int error = start_detached({server, "--socket", socket_path(invocation.socket)}))
     fail(Fault::failed, "cannot start {}: {}", server, std::strerror(error));
-  if (!sandbox::eventually([&] { return is_served(port); }, 5s))
+  if (!sandbox::eventually([&] { return is_served(settings); }, 5s))
     fail(Fault::failed, "the page's server did not start; run {} to see why", server);
 }
 
@@ -58,9 +65,9 @@ void add_open_verbs(Verb& root) {
   auto& only_print = verb.arguments<bool>();
   verb.flag("--no-browser", only_print, "Only print the page's address");
   verb.run([&](Invocation& invocation) {
-    const uint16_t port = invocation.daemon().call(method::get_settings).web_port;
-    if (!is_served(port)) start_page_server(invocation, port);
-    const OpenedPage page{page_url(port)};
+    const SharedSettings settings = invocation.daemon().call(method::get_settings);
+    if (!is_served(settings)) start_page_server(invocation, settings);
+    const OpenedPage page{page_url(settings.web_port)};
     const bool launched = only_print || start_detached({"xdg-open", page.url}) == 0;
     invocation.show(page, [&](const OpenedPage& /*page*/) {
       Invocation::print_line(launched ? page.url : "There is no xdg-open here. Point a browser at " + page.url);
