@@ -18,6 +18,6 @@ antidrift_install_generated(bash antidrift ${CMAKE_INSTALL_DATADIR}/bash-complet
 antidrift_install_generated(zsh _antidrift ${CMAKE_INSTALL_DATADIR}/zsh/site-functions)
 antidrift_install_generated(fish antidrift.fish ${CMAKE_INSTALL_DATADIR}/fish/vendor_completions.d)
 
-install(FILES config/packaging/antidrift-policyd.8 DESTINATION ${CMAKE_INSTALL_MANDIR}/man8)
+install(DIRECTORY config/packaging/man/ DESTINATION ${CMAKE_INSTALL_MANDIR})
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/antidrift)
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/antidrift RENAME copyright)

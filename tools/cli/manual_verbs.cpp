@@ -31,7 +31,9 @@ void print_manual(const std::vector<Outline>& verbs) {
     if (!verb.examples.empty()) fmt::print(".PP\n.nf\n{}\n.fi\n", roff(verb.examples));
     if (verb.path.empty()) fmt::print(".SH VERBS\n");
   }
-  fmt::print(".SH SEE ALSO\n.BR antidrift\\-policyd (8)\n");
+  fmt::print(
+      ".SH SEE ALSO\n.BR antidrift\\-agent (1),\n.BR antidrift\\-web (1),\n.BR antidrift.toml (5),\n.BR "
+      "antidrift\\-policyd (8)\n");
 }
 
 // What may follow the words so far: the verbs below the one that they name, or after a dash its options.
