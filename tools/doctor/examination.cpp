@@ -14,7 +14,8 @@ using enum Result;
 using Tell = std::function<void(const Finding&)>;
 
 constexpr const char* restart_policyd =
-    "Run `sudo systemctl restart antidrift-policyd`; `journalctl -u antidrift-policyd` says what went wrong.";
+    "Run `sudo systemctl restart antidrift-policyd`; `journalctl -u antidrift-policyd` says what went wrong. If it "
+    "was never installed: `sudo antidrift install`.";
 constexpr const char* check_exemption =
     "If this account is in exempt_users, that is why. Otherwise run `sudo nft list ruleset`, and look for a table "
     "that rewrites or offloads traffic.";
@@ -47,7 +48,7 @@ Finding check_table(const Status& status) {
 
 Finding check_redirect(const Status& status) {
   if (status.state == RuntimeState::admin_override) return {"redirect", skipped, "Break-glass has lifted it."};
-  if (ask_port_53(DomainName::parse("doctor.localhost")) == DnsReply::addresses) {
+  if (ask(nowhere, 53, DomainName::parse("doctor.localhost")) == DnsReply::addresses) {
     return {"redirect", ok, "A query meant for another name server was answered by the resolver."};
   }
   return {"redirect", failed, "A query to port 53 was not answered by the resolver.",
@@ -62,7 +63,7 @@ Finding check_upstream(const Diagnosis& diagnosis) {
   }
   const std::string servers =
       fmt::format("{} (from {})", join(diagnosis.name_servers, ", "), diagnosis.name_servers_from);
-  const DnsReply reply = ask_port_53(fresh_name());
+  const DnsReply reply = ask(nowhere, 53, fresh_name());
   if (reply == DnsReply::none || reply == DnsReply::failure) {
     return {
         "upstream", failed, fmt::format("A new name got no answer from {}.", servers),

@@ -17,8 +17,8 @@ constexpr uint16_t discard_port = 9;
 constexpr sandbox::Wait longest_look_up{6000};
 constexpr sandbox::Wait longest_refusal{1000};
 
-Descriptor connected(int type, uint16_t port) {
-  const sandbox::SocketAddress address(nowhere, port);
+Descriptor connected(int type, const char* host = nowhere, uint16_t port = discard_port) {
+  const sandbox::SocketAddress address(host, port);
   Descriptor socket(checked(::socket(AF_INET, type | SOCK_NONBLOCK | SOCK_CLOEXEC, 0), "open a socket"));
   const bool begun = ::connect(socket.get(), address.get(), address.size) == 0 || errno == EINPROGRESS;
   return begun ? std::move(socket) : Descriptor();
@@ -27,15 +27,15 @@ Descriptor connected(int type, uint16_t port) {
 }  // namespace
 
 bool has_route() {
-  return static_cast<bool>(connected(SOCK_DGRAM, discard_port));
+  return static_cast<bool>(connected(SOCK_DGRAM));
 }
 
-DnsReply ask_port_53(const DomainName& name) {
+DnsReply ask(const char* server, uint16_t port, const DomainName& name) {
   constexpr std::string_view recursive_query_head = "AD\1\0\0\1\0\0\0\0\0\0"sv;
   constexpr std::string_view for_an_address = "\0\1\0\1"sv;
   constexpr uint8_t no_such_name = 3;
   const std::string query = std::string(recursive_query_head).append(name.view().wire()).append(for_an_address);
-  const Descriptor socket = connected(SOCK_DGRAM, 53);
+  const Descriptor socket = connected(SOCK_DGRAM, server, port);
   std::array<uint8_t, recursive_query_head.size()> head{};
   if (::send(socket.get(), query.data(), query.size(), 0) < 0 ||
       !sandbox::ready(socket.get(), POLLIN, longest_look_up) ||
@@ -57,9 +57,9 @@ std::optional<std::string> system_look_up_failure(const DomainName& name) {
 
 // A reset could come from anywhere, but only the local kernel fails a datagram as it is sent.
 bool is_refused() {
-  const Descriptor datagrams = connected(SOCK_DGRAM, discard_port);
+  const Descriptor datagrams = connected(SOCK_DGRAM);
   if (::send(datagrams.get(), "?", 1, 0) >= 0 || errno != EPERM) return false;
-  const Descriptor stream = connected(SOCK_STREAM, discard_port);
+  const Descriptor stream = connected(SOCK_STREAM);
   return !stream ||
          (sandbox::ready(stream.get(), POLLOUT, longest_refusal) && ::send(stream.get(), "", 0, MSG_NOSIGNAL) < 0);
 }

@@ -15,7 +15,8 @@ inline constexpr const char* nowhere = "192.0.2.1";
 bool has_route();
 
 enum class DnsReply { none, addresses, nothing_there, failure };
-DnsReply ask_port_53(const DomainName& name);
+// For an IPv4 address, from the server at this one.
+DnsReply ask(const char* server, uint16_t port, const DomainName& name);
 
 // The C library's error, unless it found the name or found that there is none.
 std::optional<std::string> system_look_up_failure(const DomainName& name);

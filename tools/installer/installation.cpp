@@ -12,9 +12,9 @@
 #include "policyd/settings/configuration.h"
 #include "policyd/store/store.h"
 #include "policyd/system/account.h"
+#include "tools/doctor/probes.h"
 #include "tools/installer/browser_policies.h"
 #include "tools/installer/removal.h"
-#include "tools/installer/self_check.h"
 #include "tools/installer/units.h"
 #include "tools/sandbox/process.h"
 
@@ -24,7 +24,19 @@ namespace {
 namespace fs = std::filesystem;
 
 Client policyd() {
-  return Client(Settings().run_dir + "/" + socket_name);
+  return Client(service_socket());
+}
+
+// The resolver answers for `localhost` itself, so the check needs no network and sends nothing out.
+void check_service(uint16_t resolver_port) {
+  const auto resolver_answers = [&] {
+    return doctor::ask("127.0.0.1", resolver_port, DomainName::parse("localhost")) != doctor::DnsReply::none;
+  };
+  const bool answers = sandbox::eventually(resolver_answers, 10s);
+  const Status status = policyd().call(method::get_status);
+  if (answers && status.kernel.table && status.kernel.intact) return;
+  fail(Fault::failed, "the self-check failed: {}. {}",
+       answers ? "the firewall table is not in place" : "the resolver does not answer", join(status.degraded, " "));
 }
 
 // Whoever can replace a program that root runs is root.
@@ -56,7 +68,16 @@ std::vector<uid_t> uids_in(const Settings& settings) {
 
 // An agent is required only once one has been heard from, or a desktop where it cannot run would be locked.
 bool hears_from_agent() {
-  return sandbox::eventually([] { return policyd().call(method::get_configuration).agent_heard; }, 5s);
+  const auto is_heard = [] {
+    try {
+      const auto configuration = policyd().call(method::get_configuration);
+      return configuration.agent_heard && !configuration.applying;
+    } catch (const Error& error) {
+      if (error.fault() != Fault::unavailable) throw;
+      return false;
+    }
+  };
+  return sandbox::eventually(is_heard, 5s);
 }
 
 void put_in_place(const Installation& plan, std::vector<std::string>& notes) {
@@ -83,6 +104,7 @@ void put_in_place(const Installation& plan, std::vector<std::string>& notes) {
   if (start_user_units(uids_in(settings)) && is_first && hears_from_agent()) {
     put_file(default_config_path, first_configuration(plan, R"(["agent"])"));
     policyd().call(method::reload);
+    hears_from_agent();  // it has to reconnect, and the first status should not call it missing
   }
 }
 
@@ -107,7 +129,7 @@ std::string format_problem_in(const std::string& state_dir) {
 }  // namespace
 
 void check_machine() {
-  if (!exists("/run/systemd/system"))
+  if (!has_systemd())
     refuse("this machine is not running systemd; see docs/install.md for running policyd by hand");
   for (const char* program : {"antidrift", "antidrift-policyd", "antidrift-resolver"})
     check_owned_by_root(sandbox::program_folder() + "/" + program);

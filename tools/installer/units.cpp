@@ -4,6 +4,8 @@
 
 #include "policyd/core/error.h"
 #include "policyd/core/text.h"
+#include "policyd/protocol/client.h"
+#include "policyd/settings/settings.h"
 #include "policyd/system/file.h"
 #include "tools/installer/site.h"
 #include "tools/sandbox/process.h"
@@ -42,6 +44,10 @@ void tell_logins(const Command& arguments) {
 
 }  // namespace
 
+bool has_systemd() {
+  return exists("/run/systemd/system");
+}
+
 bool has_units() {
   return exists(service_path);
 }
@@ -66,7 +72,7 @@ void write_units(const std::vector<uid_t>& users) {
 }
 
 void remove_units() {
-  if (!exists("/run/systemd/system")) {
+  if (!has_systemd()) {
     for (const auto& path : unit_paths()) remove_path(path);
     return;
   }
@@ -79,6 +85,10 @@ void remove_units() {
   sandbox::must({"systemctl", "daemon-reload"});
   sandbox::run({"systemctl", "reset-failed", service});
   tell_logins({"daemon-reload"});
+}
+
+std::string service_socket() {
+  return Settings().run_dir + "/" + socket_name;
 }
 
 void start_service() {

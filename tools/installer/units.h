@@ -8,12 +8,15 @@
 // The service, and the user units that start with a login.
 namespace antidrift::installer {
 
+bool has_systemd();
 bool has_units();
 std::vector<std::string> unit_paths();
 
 // Writes and enables them, for the programs beside this one. Starts nothing.
 void write_units(const std::vector<uid_t>& users);
 void remove_units();
+
+std::string service_socket();
 
 // Returns once policyd is ready, or throws with the end of its journal.
 void start_service();
