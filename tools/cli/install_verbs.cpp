@@ -55,26 +55,31 @@ void settle_accounts(installer::Installation& plan, const InstallArguments& argu
 }
 
 void describe_plan(const installer::Installation& plan) {
+  const bool is_configured = installer::exists(default_config_path);
+  const Settings settings = is_configured ? read_settings(default_config_path) : Settings();
   Table table;
-  if (installer::exists(default_config_path)) {
+  if (is_configured) {
     table.field("Keep", default_config_path);
   } else {
     table.field("Write", fmt::format("{}, for {}", default_config_path, join(plan.users, ", ")));
     table.field("Exempt", join(plan.exempt_users, ", "));
   }
-  table.field("Create", fmt::format("the account {}, and {}", Settings().resolver_user, Settings().state_dir));
+  table.field("Create", fmt::format("the account {}, and {}", settings.resolver_user, settings.state_dir));
   table.lines("Enable", join(installer::unit_paths(), "\n"));
   table.lines("Turn off DoH", join(installer::browser_policy_paths(), "\n"));
   table.field("Block", "from now on and at every boot, whatever a commitment does not name");
+  if (settings.limits.between_commitments == Between::lead)
+    table.field("Ask", "on your desktop, between commitments, what comes next; Alt+P passes for two minutes");
   if (plan.set_up > 0s)
     table.field("Begin", fmt::format("a set-up commitment of {}, in which only guarded sites are blocked",
                                      format_duration(plan.set_up)));
   fmt::print("Installing will:\n");
   table.print();
   fmt::print(
-      "The ways out, each after limits.admin_delay, and even if policyd is dead:\n"
+      "The ways out, each after a wait of {}, even if the rest of AntiDrift is broken:\n"
       "  sudo antidrift break-glass --reason \"...\"    opens the network for a while\n"
-      "  sudo antidrift uninstall                     undoes all of the above\n");
+      "  sudo antidrift uninstall                     undoes all of the above\n",
+      format_duration(settings.limits.admin_delay));
 }
 
 void run_install(Invocation& invocation, const InstallArguments& arguments) {
@@ -82,7 +87,7 @@ void run_install(Invocation& invocation, const InstallArguments& arguments) {
   if (config_path(invocation.config) != default_config_path)
     invalid("the service reads {}; leave out --config and $ANTIDRIFT_CONFIG", default_config_path);
   if (arguments.set_up.value > 24h) refuse("set-up lasts a day at most");
-  if (arguments.upgrade && !(installer::has_units() && installer::exists("/run/systemd/system"))) return;
+  if (arguments.upgrade && !(installer::has_units() && installer::has_systemd())) return;
   installer::check_machine();
   ::umask(0022);
   if (installer::has_units()) {

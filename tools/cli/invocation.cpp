@@ -7,6 +7,7 @@
 #include <iostream>
 
 #include "policyd/system/account.h"
+#include "tools/installer/units.h"
 
 namespace antidrift::cli {
 
@@ -26,8 +27,10 @@ int Invocation::report(const Error& error) const {
   fmt::print(stderr, "antidrift: {}\n", printable(error.what()));
   if (error.fault() == Fault::unavailable) {
     fmt::print(
-        stderr,
-        "The last rules stay in force without it. If they trap you: sudo antidrift break-glass --reason \"...\"\n");
+        stderr, "{}\n",
+        socket_path(socket) == installer::service_socket() && installer::has_systemd() && !installer::has_units()
+            ? "Its service is not installed. Run `sudo antidrift install`, or `sudo antidrift try` for a sandbox."
+            : R"(The last rules stay in force without it. If they trap you: sudo antidrift break-glass --reason "...")");
     return EX_UNAVAILABLE;
   }
   return error.fault() == Fault::invalid ? EX_USAGE : EXIT_FAILURE;

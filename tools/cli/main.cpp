@@ -3,19 +3,25 @@
 int main(int argc, char** argv) {
   using namespace antidrift::cli;
   return run_command_line(argc, argv, [](Verb& root) {
+    root.section("To begin");
     add_status_verbs(root);
+    add_open_verbs(root);
     add_starting_verbs(root);
+    root.section("During a commitment");
     add_working_verbs(root);
+    root.section("When something does not load");
     add_query_verbs(root);
+    add_network_verbs(root);
+    add_break_glass_verbs(root);
+    root.section("Planning and looking back");
     add_task_verbs(root);
     add_planner_verbs(root);
     add_history_verbs(root);
-    add_open_verbs(root);
     add_log_verbs(root);
-    add_break_glass_verbs(root);
+    root.section("Promises and evidence");
     add_ledger_verbs(root);
     add_audit_verbs(root);
-    add_network_verbs(root);
+    root.section("This machine");
     add_try_verbs(root);
     add_install_verbs(root);
     add_override_verbs(root);
@@ -24,8 +30,7 @@ int main(int argc, char** argv) {
     root.examples(R"(A working session:
   antidrift start "Fix the parser" --for 45m --allow github.com
   antidrift allow docs.rs for 20 min
-  antidrift finish
-  antidrift review --outcome completed
+  antidrift finish --outcome completed
 
 Exit codes: 0 done, 1 refused or failed, 64 bad usage, 69 policyd is not running.)");
   });

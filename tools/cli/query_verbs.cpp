@@ -20,9 +20,14 @@ Table::Cell verdict_cell(Passage verdict) {
   return {std::string(name_of(verdict)), verdict == Passage::allowed ? Tone::good : Tone::bad};
 }
 
+std::string some_of(std::span<const std::string> names) {
+  constexpr size_t shown = 3;
+  if (names.size() <= shown) return join(names, ", ");
+  return fmt::format("{} and {} more", join(names.first(shown), ", "), names.size() - shown);
+}
+
 // Rows come newest first, and so do the sites.
 void print_by_site(const std::vector<QueryRow>& rows) {
-  constexpr size_t names_shown = 3;
   struct Site {
     QueryRow total;
     std::vector<std::string> names;
@@ -44,15 +49,14 @@ void print_by_site(const std::vector<QueryRow>& rows) {
              {"SITE", Tone::faint},
              {"NAMES", Tone::faint}});
   for (const auto& [total, names] : sites) {
-    std::string shown = join(std::span(names).first(std::min(names.size(), names_shown)), ", ");
-    if (names.size() > names_shown) shown += fmt::format(" and {} more", names.size() - names_shown);
+    const std::string shown = some_of(names);
     table.add({{clock_text(total.last, now)},
                verdict_cell(total.verdict),
                {std::to_string(total.count), Tone::plain, true},
                {total.site, Tone::strong},
                {shown == total.site ? "" : shown, Tone::faint}});
   }
-  sites.empty() ? Invocation::print_line("Nothing has been looked up.") : table.print();
+  sites.empty() ? Invocation::print_line("The query log has nothing to show.") : table.print();
 }
 
 void print_as_they_come(const std::vector<QueryRow>& rows) {
@@ -90,17 +94,22 @@ void show_queries(Invocation& invocation, QueryArguments& arguments) {
 
 void print_blocked(const std::vector<BlockedSite>& sites) {
   Table table;
-  int64_t chatter = 0;
+  std::vector<std::string> chatter;
   for (const auto& site : sites) {
-    chatter += site.chatter ? 1 : 0;
-    if (site.chatter) continue;
+    if (site.chatter) {
+      chatter.push_back(site.site);
+      continue;
+    }
     table.add({{site.site, Tone::strong},
-               {std::to_string(site.count), Tone::plain, true},
+               {counted(site.count, "look-up"), Tone::faint, true},
                {site.after.empty() ? "" : "after " + site.after, Tone::warning},
-               {site.ground == Ground::unlisted ? site.bundle : std::string(name_of(site.ground)), Tone::faint}});
+               {site.ground != Ground::unlisted ? std::string(name_of(site.ground))
+                : site.bundle.empty()           ? ""
+                                                : "in " + site.bundle,
+                Tone::faint}});
   }
   table.print();
-  if (chatter > 0) fmt::print("{}\n", toned(counted(chatter, "background site") + " not shown.", Tone::faint));
+  if (!chatter.empty()) fmt::print("{}\n", toned("Browser and system chatter: " + some_of(chatter), Tone::faint));
   if (sites.empty()) Invocation::print_line("Nothing was blocked just now.");
 }
 

@@ -7,10 +7,11 @@ std::string headline(const Status& status) {
   constexpr std::array<std::pair<std::string_view, Tone>, 6> looks{{{"Locked", Tone::strong},
                                                                     {"Planning", Tone::strong},
                                                                     {"Active", Tone::good},
-                                                                    {"Transition", Tone::warning},
+                                                                    {"", Tone::warning},
                                                                     {"Review", Tone::warning},
-                                                                    {"Admin override", Tone::bad}}};
+                                                                    {"", Tone::bad}}};
   const auto& [name, tone] = looks[static_cast<size_t>(status.state)];
+  if (name.empty()) return toned(status.reason, tone);  // it begins with "Paused" or "Break-glass"
   const bool working = status.state == RuntimeState::active;
   return toned(name, tone) + ": " +
          toned(working ? status.commitment->next_action : status.reason, working ? Tone::strong : Tone::plain);
@@ -22,9 +23,14 @@ std::string until_text(const Countdown& end, WallTime now) {
 
 std::vector<std::string> next_steps(const Status& status) {
   if (status.state == RuntimeState::admin_override) return {"antidrift break-glass --end"};
+  if (status.setting_up) {
+    return {"antidrift set-up            # what it has seen that should always work",
+            "antidrift finish completed  # begin for real"};
+  }
   if (status.state == RuntimeState::active) return {};
   if (status.state == RuntimeState::transition) return {"antidrift resume"};
   std::vector<std::string> steps;
+  if (status.recoverable) steps.push_back("antidrift recover    # " + status.recoverable->next_action);
   if (status.review_pending) {
     const CommitmentState state = status.commitment->state;
     steps.push_back(fmt::format("antidrift review --outcome {}", state == CommitmentState::abandoned ? "abandoned"
@@ -36,7 +42,6 @@ std::vector<std::string> next_steps(const Status& status) {
     steps.emplace_back(R"(antidrift start "..." --for 45m --allow SITE)");
     if (status.last) steps.push_back("antidrift again      # " + status.last->next_action);
   }
-  if (status.recoverable) steps.push_back("antidrift recover    # " + status.recoverable->next_action);
   return steps;
 }
 
@@ -79,13 +84,18 @@ void add_context_fields(Table& table, const AllowedContext& context) {
 void print_status(const Status& status) {
   fmt::print("{}\n", headline(status));
   Table table;
-  if (status.ends_at) table.field("Time", until_text({*status.time_left, *status.ends_at}, status.now));
+  if (status.state == RuntimeState::planning || status.state == RuntimeState::review) {
+    if (status.time_left) table.field("Locks", "in " + format_duration(*status.time_left));
+  } else if (status.ends_at) {
+    table.field("Time", until_text({*status.time_left, *status.ends_at}, status.now));
+  }
   if (const auto& commitment = status.commitment) {
     if (status.state != RuntimeState::active)
       table.field(status.review_pending ? "To review" : "Commitment", commitment->next_action);
     if (status.state != RuntimeState::active && status.session->timebox)
       table.field("Timebox", until_text(*status.session->timebox, status.now));
-    table.field("Done when", commitment->success_condition);
+    if (commitment->success_condition != default_success_condition)
+      table.field("Done when", commitment->success_condition);
     if (!status.review_pending) {
       add_context_fields(table, commitment->context);
       if (commitment->level != Level::block) table.field("Level", std::string(name_of(commitment->level)));
@@ -101,7 +111,8 @@ void print_status(const Status& status) {
   }
   for (const auto& waiting : status.overrides)
     table.field("Override", override_text(waiting, status.now), Tone::warning);
-  if (status.setting_up) table.field("Set-up", "Root's changes apply at once, until `antidrift finish`.");
+  if (status.setting_up)
+    table.field("Set-up", "Work as usual. Until it ends, changes to the configuration apply at once.");
   table.field("Enforced", status.enforced, status.enforcing ? Tone::plain : Tone::bad);
   add_list(table, "Degraded", status.degraded, Tone::bad);
   add_list(table, "Warning", status.warnings, Tone::warning);

@@ -13,9 +13,18 @@ struct Verb::Tree {
   std::vector<std::shared_ptr<void>> arguments;
   std::map<const CLI::App*, std::function<int(Invocation&)>> actions;
   std::map<const CLI::App*, std::vector<std::string>*> commands;
+  std::string section;
 };
 
 namespace {
+
+// An argument that may be given with its option's name or without is listed once, as the option.
+struct HelpFormat : CLI::Formatter {
+  std::string make_positionals(const CLI::App* verb) const override {
+    const auto bare = verb->get_options([](const CLI::Option* option) { return !option->nonpositional(); });
+    return bare.empty() ? "" : make_group("Arguments", true, bare);
+  }
+};
 
 bool reads_as_duration(const std::string& text) {
   try {
@@ -58,6 +67,17 @@ std::string path_of(const CLI::App& verb) {
   return verb.get_parent() == nullptr ? verb.get_name() : path_of(*verb.get_parent()) + " " + verb.get_name();
 }
 
+[[noreturn]] void refuse_extra_words(const CLI::App& app) {
+  const CLI::App& verb = chosen_verb(app);
+  const auto words = app.remaining(true);
+  const std::string help = fmt::format("`{} --help`", path_of(verb));
+  if (words.front().starts_with('-')) invalid("there is no option {}; {} lists them", quote(words.front()), help);
+  if (!verb.get_subcommands([](const CLI::App*) { return true; }).empty())
+    invalid("there is no verb {}; {} lists them", quote(words.front()), help);
+  invalid("{} is left over. Put text with spaces in quotes, and repeat an option for each value. See {}",
+          quote(join(words, " ")), help);
+}
+
 // Hands what follows `--` to a verb that takes a command, and returns how many words are left to parse. CLI11 would
 // read options and [lists] in it.
 int set_command_aside(const Verb::Tree& tree, const CLI::App& app, int argc, char** argv) {
@@ -76,7 +96,13 @@ int set_command_aside(const Verb::Tree& tree, const CLI::App& app, int argc, cha
 
 Verb Verb::add(const std::string& name, const std::string& summary) {
   app_->require_subcommand(0, 1);
-  return {*tree_, *app_->add_subcommand(name, summary)->footer("")->group("Verbs")};
+  return {*tree_, *app_->add_subcommand(name, summary)
+                       ->footer("")
+                       ->group(app_->get_parent() == nullptr ? tree_->section : "Verbs")};
+}
+
+void Verb::section(const std::string& heading) {
+  tree_->section = heading;
 }
 
 Verb& Verb::take_text(const std::string& name, const std::string& value_name, const std::string& help, Need need,
@@ -140,7 +166,9 @@ int run_command_line(int argc, char** argv, const std::function<void(Verb&)>& ad
   Invocation invocation;
   CLI::App app("Keeps this machine on the task you chose.", "antidrift");
   app.fallthrough()->set_version_flag("--version", ANTIDRIFT_VERSION);
+  app.formatter(std::make_shared<HelpFormat>());
   app.get_formatter()->column_width(28);
+  app.get_formatter()->label("SUBCOMMAND", "VERB");
   Verb root(tree, app);
   root.flag("--json", invocation.json, "Print JSON, one object a line")
       .take("--socket", "PATH", invocation.socket, "policyd's socket; else $ANTIDRIFT_SOCKET")
@@ -151,6 +179,8 @@ int run_command_line(int argc, char** argv, const std::function<void(Verb&)>& ad
     try {
       app.parse(words_of(set_command_aside(tree, app, argc, argv), argv));
     } catch (const CLI::ParseError& error) {
+      // A required option that is missing may be the one that was misspelt.
+      if (error.get_exit_code() != 0 && app.remaining_size(true) > 0) refuse_extra_words(app);
       if (error.get_exit_code() == 0) return app.exit(error);
       invalid("{}. See `{} --help`", error.what(), path_of(chosen_verb(app)));
     }

@@ -44,6 +44,9 @@ class Verb {
 
   Verb add(const std::string& name, const std::string& summary);
 
+  // The heading in the program's help for the verbs that are added next.
+  void section(const std::string& heading);
+
   // Where the verb's arguments go; it lives as long as the command line.
   template <class Arguments>
   Arguments& arguments() {
@@ -52,8 +55,8 @@ class Verb {
     return *held;
   }
 
-  // A name with dashes is an option, one without a positional. `into` may be text, a number, a named enum or a
-  // type with parse(); an optional of one; or a vector, if it can be given several times.
+  // A name with dashes is an option, one without a positional, and `name,--name` either. `into` may be text, a
+  // number, a named enum or a type with parse(); an optional of one; or a vector, if it can be given several times.
   template <class T>
   Verb& take(const std::string& name, const std::string& value_name, T& into, const std::string& help,
              Need need = Need::optional) {

@@ -65,7 +65,7 @@ void add_pause(Verb& root) {
   Verb verb = root.add("pause", "Take a deliberate break; the timebox keeps running");
   auto& pause = verb.arguments<command::Pause>();
   verb.take("--reason", "TEXT", pause.reason, "Why", Need::required)
-      .take("--for", "LENGTH", pause.length, "How long; if it runs over, the machine locks", Need::required)
+      .take("length,--for", "LENGTH", pause.length, "How long; if it runs over, the machine locks", Need::required)
       .take("--return-to", "TEXT", pause.return_target, "What you will come back to; by default the next action")
       .take("--note", "TEXT", pause.note, "Anything to remember");
   run_command(verb, method::pause, pause);
@@ -86,24 +86,52 @@ void add_abandon(Verb& root) {
   run_command(verb, method::abandon, abandon);
 }
 
+void take_review_details(Verb& verb, command::Review& review) {
+  verb.take("--rating", "1..5", review.rating, "Was it the right thing to work on? 5 is best")
+      .take("--notes", "TEXT", review.notes, "What happened, and where to pick it up")
+      .flag("--lock", review.lock, "End in Locked, not in Planning");
+}
+
+void send_review(Invocation& invocation, const command::Review& review) {
+  const auto reviewed = invocation.daemon().call(method::get_status).commitment;
+  const Reply reply = invocation.daemon().call(method::review, review);
+  invocation.show(reply, print_reply);
+  if (invocation.json || !reviewed) return;
+  try {
+    print_advice(invocation.daemon().call(method::get_session, {reviewed->id}));
+  } catch (const Error& error) {
+    fmt::print(stderr, "The review is recorded, but history has no advice: {}\n", printable(error.what()));
+  }
+}
+
+void add_finish(Verb& root) {
+  Verb verb = root.add("finish", "End this commitment, and go to its review");
+  auto& outcome = verb.arguments<std::optional<Outcome>>();
+  auto& review = verb.arguments<command::Review>();
+  verb.take("outcome,--outcome", "OUTCOME", outcome,
+            "Review it at once: completed, partial, abandoned or violated");
+  take_review_details(verb, review);
+  verb.run([&](Invocation& invocation) {
+    if (!outcome && (review.rating || !review.notes.empty() || review.lock))
+      invalid("--rating, --notes and --lock belong to the review; add its --outcome");
+    const Reply finished = invocation.daemon().call(method::finish);
+    if (!outcome || !finished.status.review_pending) return show_reply(invocation, finished);
+    review.outcome = *outcome;
+    try {
+      send_review(invocation, review);
+    } catch (const Error& error) {
+      fail(error.fault(), "the commitment has ended, but still needs `antidrift review`: {}", error.what());
+    }
+  });
+}
+
 void add_review(Verb& root) {
   Verb verb = root.add("review", "Say how the commitment went; the next one starts only after this");
   auto& review = verb.arguments<command::Review>();
-  verb.take("--outcome", "OUTCOME", review.outcome, "completed, partial, abandoned or violated", Need::required)
-      .take("--rating", "1..5", review.rating, "How much of the time went on the task")
-      .take("--notes", "TEXT", review.notes, "Anything to remember")
-      .flag("--lock", review.lock, "End in Locked, not in Planning");
-  verb.run([&](Invocation& invocation) {
-    const auto reviewed = invocation.daemon().call(method::get_status).commitment;
-    const Reply reply = invocation.daemon().call(method::review, review);
-    invocation.show(reply, print_reply);
-    if (invocation.json || !reviewed) return;
-    try {
-      print_advice(invocation.daemon().call(method::get_session, {reviewed->id}));
-    } catch (const Error& error) {
-      fmt::print(stderr, "The review is recorded, but history has no advice: {}\n", printable(error.what()));
-    }
-  });
+  verb.take("outcome,--outcome", "OUTCOME", review.outcome, "completed, partial, abandoned or violated",
+            Need::required);
+  take_review_details(verb, review);
+  verb.run([&](Invocation& invocation) { send_review(invocation, review); });
 }
 
 }  // namespace
@@ -118,7 +146,7 @@ void add_working_verbs(Verb& root) {
   add_pause(root);
   add_bare_command(root, "resume", "Come back from a pause", method::resume);
   add_switch(root);
-  add_bare_command(root, "finish", "End this commitment, and go to its review", method::finish);
+  add_finish(root);
   add_abandon(root);
   add_review(root);
 }

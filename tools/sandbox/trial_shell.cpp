@@ -27,7 +27,7 @@ machine is not affected. It starts out Locked, so nothing loads yet. Try:
   curl -I https://docs.rs                    refused
   antidrift allow docs.rs for 20 min         now it loads
   antidrift queries                          what was asked for, and the verdicts
-  antidrift finish                           on to the review
+  antidrift finish completed                 end it, and say how it went
   sudo antidrift break-glass --reason test   the way out: a 5 s wait here, 10 min when installed
 
 The page is at {} in your usual browser.
