@@ -79,6 +79,10 @@ void add_history_methods(Daemon& daemon) {
   table.add(method::list_sessions, Access::reads, [&](const SessionFilter& filter) {
     const auto running = running_span(daemon);
     auto listing = list_sessions(daemon.store.database(), filter);
+    // The set-up commitment is longer than any other may be.
+    std::erase_if(listing.items, [&](const SessionSummary& summary) {
+      return filter.repeatable && summary.commitment.id == daemon.guardian.state().set_up_id;
+    });
     for (auto& summary : listing.items) bring_up_to_date(summary, daemon.guardian.state(), running);
     return listing;
   });

@@ -120,11 +120,12 @@ test("the whole loop works by keyboard alone", async () => {
 test("a guarded site takes a reason and a wait, which can be cancelled", async () => {
   commit("Find the talk");
   lookUp("feed.example");
-  const { button, card, field, shows } = await openPage(browser);
+  const { page, button, card, field, shows } = await openPage(browser);
   await field("Site and length").fill("feed.example for 5 min");
   await button("Allow").click();
   await shows("feed.example is guarded");
-  await field("Reason").fill("The talk is there");
+  assert.doesNotMatch(await page.getByRole("alert").innerText(), /--reason/);
+  await page.keyboard.type("The talk is there");
   await button("Allow").click();
   await button("Cancel the wait").click();
   await card("Waiting").waitFor({ state: "detached" });

@@ -9,7 +9,11 @@ const open = () => spawnSync(program("antidrift"), ["open", "--no-browser"], { .
 
 test("it never leads to another account's server on the page's port", async () => {
   await startPolicyd();
-  for (const address of ["TCP4-LISTEN:7480,bind=127.0.0.1", "TCP6-LISTEN:7480", "TCP4-LISTEN:7480,so-bindtodevice=lo"]) {
+  for (const address of [
+    "TCP4-LISTEN:7480,bind=127.0.0.1",
+    "TCP6-LISTEN:7480",
+    "TCP4-LISTEN:7480,so-bindtodevice=lo",
+  ]) {
     const other = spawn("socat", [address, "/dev/null"], { ...stranger, stdio: "inherit" });
     await eventually(() => spawnSync("ss", ["-Hltn", "sport 7480"]).stdout.length > 0);
     const { status, stdout, stderr } = open();

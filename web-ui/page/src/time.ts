@@ -27,6 +27,12 @@ export function timeOfDay(timestamp: string): string {
   return hourAndMinute.format(new Date(timestamp));
 }
 
+// With its weekday, if that is not today.
+export function timeAhead(timestamp: string): string {
+  const day = dayOf(new Date(timestamp));
+  return (day === dayOf(new Date()) ? "" : `${dayName(day, { weekday: "short" })} `) + timeOfDay(timestamp);
+}
+
 // The time if it was today, else the date.
 export function moment(timestamp: string): string {
   const date = new Date(timestamp);

@@ -7,7 +7,7 @@ import { Card } from "../parts/Card";
 import { Dial } from "../parts/Countdown";
 import { Notes } from "../planner/Notes";
 import { Blocked } from "../queries/Blocked";
-import { timeOfDay } from "../time";
+import { timeAhead } from "../time";
 import { facts, levelEffects } from "../wording";
 import { forgetDraftOf } from "./draft";
 import { Expansions } from "./Expansions";
@@ -29,7 +29,7 @@ export function Active({ status }: { status: Status }) {
         <Dial
           endsAt={endsAt}
           totalMs={commitment.timebox_ms + session.extended_ms}
-          caption={`until ${timeOfDay(endsAt)}`}
+          caption={`until ${timeAhead(endsAt)}`}
         />
         <div>
           <p class="eyebrow">
@@ -45,9 +45,8 @@ export function Active({ status }: { status: Status }) {
             <Action look="primary" does={(send) => send("Finish", {})}>
               Finish
             </Action>
-            {openHours ? (
-              <Action does={(send) => send("Plan", {})}>Back to work</Action>
-            ) : (
+            {openHours && <Action does={(send) => send("Plan", {})}>Back to work</Action>}
+            {!openHours && !status.setting_up && (
               <>
                 <Pause returnTarget={commitment.next_action} />
                 <Extend />

@@ -1,4 +1,4 @@
-import { useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Expansion } from "../api/status";
 import { useFields } from "../hooks/fields";
 import { Action } from "../parts/Action";
@@ -13,6 +13,10 @@ function AllowBox() {
   const fields = useFields({ phrase: "", reason: "" }, "allow");
   // Only policyd knows what is guarded, so the reason is asked for once it has refused.
   const [refused, setRefused] = useState(false);
+  const reason = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => {
+    if (refused) reason.current?.querySelector("input")?.focus();
+  }, [refused]);
   function done() {
     fields.reset();
     setRefused(false);
@@ -26,7 +30,11 @@ function AllowBox() {
         <Text label="Site and length" bare hint="docs.rs for 20 min" first {...fields.bind("phrase")} />
         <Submit look="">Allow</Submit>
       </div>
-      {(refused || fields.values.reason) && <Text label="Reason" {...fields.bind("reason")} />}
+      {(refused || fields.values.reason) && (
+        <div ref={reason}>
+          <Text label="Reason" {...fields.bind("reason")} />
+        </div>
+      )}
     </Form>
   );
 }

@@ -1,7 +1,6 @@
 import type { Status } from "../api/status";
 import { useAnswer } from "../hooks/answer";
 import { Action } from "../parts/Action";
-import { Card, Entry } from "../parts/Card";
 import { Message } from "../parts/Message";
 import { exactLength } from "../time";
 import { Recent, Recoverable } from "./Recent";
@@ -25,6 +24,7 @@ function WayOut() {
 
 export function Locked({ status }: { status: Status }) {
   const pending = status.review_pending ? status.commitment : undefined;
+  const interrupted = pending !== undefined && pending.id === status.recoverable?.id;
   return (
     <div class="alone">
       <div class="hero">
@@ -36,24 +36,29 @@ export function Locked({ status }: { status: Status }) {
         <p class="lead">
           <Message text={status.reason} />
         </p>
-        {pending ? (
-          <Action look="primary large" first does={(send) => send("OpenReview", {})}>
-            Review the last commitment
-          </Action>
-        ) : (
-          <Action look="primary large" first does={(send) => send("Plan", {})}>
-            Plan what is next
-          </Action>
+        {pending && (
+          <p class="aside">
+            “{pending.next_action}”{" "}
+            {interrupted ? "has time left." : "needs its review before the next commitment."}
+          </p>
         )}
+        <div class="buttons">
+          {interrupted && (
+            <Action look="primary large" first does={(send) => send("Recover", {})}>
+              Take it up again
+            </Action>
+          )}
+          <Action
+            look={interrupted ? "large" : "primary large"}
+            first={!interrupted}
+            does={(send) => send(pending ? "OpenReview" : "Plan", {})}
+          >
+            {pending ? "Review the last commitment" : "Plan what is next"}
+          </Action>
+        </div>
       </div>
-      <Recoverable status={status} />
-      {pending ? (
-        <Card title="Waiting for its review">
-          <Entry name={pending.next_action} detail="The next commitment starts once this is reviewed." />
-        </Card>
-      ) : (
-        status.last && <Recent limit={3} />
-      )}
+      {!interrupted && <Recoverable status={status} />}
+      {!pending && status.last && <Recent limit={3} />}
       <WayOut />
     </div>
   );

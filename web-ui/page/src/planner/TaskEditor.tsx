@@ -29,7 +29,11 @@ export function TaskEditor({ task, onDone }: { task?: Task; onDone: () => void }
       <Text label="Title" first {...bind("title")} />
       <Text label="Next action" hint="The first concrete step" {...bind("next_action")} />
       <div class="pairs">
-        <Select label="Project" options={[["", "None"], ...projects.map(({ name }) => name)]} {...bind("project")} />
+        <Select
+          label="Project"
+          options={[["", "None"], ...projects.map(({ name }) => name)]}
+          {...bind("project")}
+        />
         <Select
           label="Template"
           options={[["", "None"], ...templates.map(({ name }) => name)]}
