@@ -91,6 +91,19 @@ TEST_F(LongPackage, HoldsThroughRebootKillsAndAFullDisk) {
   EXPECT_TRUE(comes_true("antidrift log verify"));
 }
 
+TEST_F(LongPackage, StartsFirstWhereTheNetworkComesUpEarly) {
+  install();
+  // Ordered as cloud-init is.
+  system.write("/etc/systemd/system/early.service",
+               "[Unit]\nDefaultDependencies=no\nAfter=network-pre.target\nBefore=sysinit.target\n"
+               "[Service]\nType=oneshot\nRemainAfterExit=yes\nExecStart=/usr/sbin/nft list table inet antidrift\n"
+               "[Install]\nWantedBy=multi-user.target\n");
+  system.must("systemctl enable early");
+  reboot();
+  EXPECT_THAT(system.must("journalctl --boot"), Not(HasSubstr("ordering cycle")));
+  EXPECT_EQ(system.run("systemctl is-active early antidrift-policyd").output, "active\nactive\n");
+}
+
 TEST_F(LongPackage, ACrashLoopAtBootIsLockedAndCanBeUninstalled) {
   system.write("/etc/firefox/policies/policies.json", R"({"policies":{"DisablePocket":true}})");
   install();
