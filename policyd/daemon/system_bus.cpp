@@ -56,6 +56,9 @@ void SystemBus::connect() {
   if (sd_bus_start(bus) < 0) return disconnect();
 
   const auto deliver = [](sd_bus_message* signal, void* to, sd_bus_error* /*error*/) {
+    // sd-bus cannot check a sender's name. The bus does that for broadcasts, but passes on whatever is addressed to
+    // us.
+    if (sd_bus_message_get_destination(signal) != nullptr) return 0;
     const auto* subscriber = static_cast<Subscriber*>(to);
     subscriber->due->emplace_back(
         [subscriber, text = arguments_as_json(signal)] { subscriber->handler(json::Document(text).root()); });

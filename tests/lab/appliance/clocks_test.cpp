@@ -55,6 +55,19 @@ TEST_F(Sleep, PastTheTimeboxEndsItOnWaking) {
   EXPECT_EQ(status()["session"]["violations"].as_integer(), 0);
 }
 
+TEST_F(Sleep, IsBelievedOnlyOfLogind) {
+  sleep_for(1min);
+  ASSERT_TRUE(loads(work));
+  constexpr const char* policyd_on_the_bus = "--dest=:1.1";  // it connects second
+  workstation.must({"dbus-send", "--system", policyd_on_the_bus, "/org/freedesktop/login1",
+                    "org.freedesktop.login1.Manager.PrepareForSleep", "boolean:true"},
+                   {.environment = {logind.environment()}});
+  clock.set_offset(46min);
+  logind.prepare_for_sleep(false);
+  ASSERT_TRUE(eventually(closes(work)));
+  EXPECT_EQ(events("sleeping").size(), 1);
+}
+
 TEST_F(Sleep, EndsWhatFellDueAndKeepsTheRest) {
   must({"allow", docs.name, "for", "20m"});
   ASSERT_TRUE(loads(docs));
