@@ -18,8 +18,6 @@
 namespace antidrift::resolver {
 namespace {
 
-constexpr Duration tick_interval = 1s;
-
 // c-ares reads until a socket is empty, which a server that floods it would never let happen.
 constexpr size_t reads_per_turn = 256;
 
@@ -133,8 +131,8 @@ struct AresChannel::Hooks {
     const std::unique_ptr<Pending> query(static_cast<Pending*>(data));
     if (status == ARES_EDESTRUCTION) return;
     AresChannel& channel = query->channel;
-    --channel.pending_;
-    Outcome outcome{query->ticket, query->sent};
+    if (--channel.pending_ == 0) channel.expiry_.cancel();
+    Outcome outcome{.ticket = query->ticket, .sent = query->sent, .was_sent = status != ARES_EBADNAME};
     if (reply != nullptr && size >= static_cast<int>(header_size)) {
       outcome.reply.assign(reinterpret_cast<const char*>(reply), static_cast<size_t>(size));
       channel.problem_.clear();
@@ -153,7 +151,7 @@ AresChannel::AresChannel(EventLoop& loop, const Upstream& server, Sink sink)
     : loop_(loop),
       server_(server),
       sink_(std::move(sink)),
-      tick_(loop, [this] { on_tick(); }),
+      expiry_(loop, [this] { cancel(); }),
       channel_(nullptr, ares_destroy) {
   // Without STAYOPEN a socket closes when nothing is pending on it, so the next query gets a new random port.
   ares_options options{};
@@ -184,7 +182,7 @@ AresChannel::~AresChannel() = default;
 
 void AresChannel::send(std::string_view query, uint64_t ticket) {
   ++pending_;
-  if (!tick_.is_set()) tick_.set(tick_interval);
+  expiry_.set(timeout);
   ares_send(channel_.get(), reinterpret_cast<const unsigned char*>(query.data()), static_cast<int>(query.size()),
             Hooks::on_outcome, new Hooks::Pending{*this, ticket, loop_.now().boot});
 }
@@ -197,7 +195,7 @@ void AresChannel::on_ready(int fd, uint32_t events) {
   const bool writable = (events & EPOLLOUT) != 0;
   for (bool again = true; again;) {
     reads_left_ = reads_per_turn;
-    ares_process_fd(channel_.get(), fd, writable ? fd : ARES_SOCKET_BAD);
+    process(fd, writable);
     const auto found = sockets_.find(fd);
     if (found == sockets_.end() || !found->second->tls) return;
     found->second->tls->flush();  // the handshake may just have ended
@@ -206,10 +204,17 @@ void AresChannel::on_ready(int fd, uint32_t events) {
   }
 }
 
-// c-ares notices its timeouts only when it is called.
-void AresChannel::on_tick() {
-  ares_process_fd(channel_.get(), ARES_SOCKET_BAD, ARES_SOCKET_BAD);
-  if (pending_ > 0) tick_.set(tick_interval);
+void AresChannel::process(int fd, bool writable) {
+#if ARES_VERSION >= 0x012200  // 1.34
+  // Whatever its options say, this c-ares gives a query up after five average round trips, which is too soon for a
+  // name that the server has to look up. So it may see to timeouts, and close sockets, only once nothing is
+  // pending.
+  const ares_fd_events_t event{fd, ARES_FD_EVENT_READ | (writable ? ARES_FD_EVENT_WRITE : 0U)};
+  ares_process_fds(channel_.get(), &event, 1, ARES_PROCESS_FLAG_SKIP_NON_FD);
+  if (pending_ == 0) ares_process_fds(channel_.get(), nullptr, 0, ARES_PROCESS_FLAG_NONE);
+#else
+  ares_process_fd(channel_.get(), fd, writable ? fd : ARES_SOCKET_BAD);
+#endif
 }
 
 }  // namespace antidrift::resolver

@@ -23,6 +23,7 @@ class AresChannel : Pinned {
     Deadline sent;
     std::string reply;    // empty if none came
     std::string problem;  // why not
+    bool was_sent;        // newer c-ares refuses names with characters that no host name has
   };
   // Called once for each query, perhaps inside send(), and never after destruction. It may not use the channel.
   using Sink = std::function<void(Outcome)>;
@@ -41,7 +42,7 @@ class AresChannel : Pinned {
   struct Socket;
   struct Hooks;
   void on_ready(int fd, uint32_t events);
-  void on_tick();
+  void process(int fd, bool writable);
 
   EventLoop& loop_;
   const Upstream& server_;
@@ -50,7 +51,7 @@ class AresChannel : Pinned {
   std::string problem_;  // the last that a socket had
   size_t pending_ = 0;
   size_t reads_left_ = 0;
-  EventLoop::Timer tick_;
+  EventLoop::Timer expiry_;  // of the newest query, and so of all
   std::unique_ptr<ares_channeldata, void (*)(ares_channeldata*)> channel_;
 };
 

@@ -45,7 +45,6 @@ class EventLoop : Pinned {
     ~Timer() { cancel(); }
     void set(Duration delay);
     void cancel();
-    bool is_set() const { return place_.has_value(); }
 
    private:
     friend EventLoop;

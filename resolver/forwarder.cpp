@@ -8,6 +8,12 @@ namespace {
 constexpr size_t fewest_tries = 3;
 constexpr Duration resend_interval = 800ms;  // once every server has been asked
 
+// A bare host name, such as `nas`, goes where the names of a home network do. A top-level zone's keys do not.
+NameView name_to_route_by(Question question) {
+  const bool for_address = question.type() == Type::a || question.type() == Type::aaaa;
+  return for_address && question.name().labels() == 1 ? wire_name("\4home\4arpa") : question.name();
+}
+
 }  // namespace
 
 Forwarder::Exchange::Exchange(Forwarder& owner, uint64_t id, Question asked)
@@ -42,7 +48,7 @@ void Forwarder::ask(uint64_t ticket, Question question) {
 }
 
 void Forwarder::begin(Exchange& exchange) {
-  const NameView name = exchange.question.name();
+  const NameView name = name_to_route_by(exchange.question);
   const auto route = std::ranges::find_if(routes_, [&](const Route& r) { return name.is_within(r.suffix); });
   auto& turns = exchange.turns;
   turns.clear();
@@ -101,7 +107,7 @@ void Forwarder::take(NameServer* server, AresChannel::Outcome outcome) {
   const auto rcode = replied ? Rcode(read16(outcome.reply, field::flags) & flag::rcode) : Rcode::servfail;
   if (replied && rcode != Rcode::refused) {
     server->health().note_reply(outcome.sent, loop_.now().boot);
-  } else {
+  } else if (outcome.was_sent) {
     server->health().note_miss(outcome.sent, loop_.now().boot, replied ? "it refuses queries" : outcome.problem);
   }
   const bool lacks_edns = rcode == Rcode::formerr && read16(outcome.reply, field::additionals) == 0;

@@ -9,6 +9,12 @@
 
 namespace antidrift::resolver {
 
+// A string literal's closing zero is the name's own.
+template <size_t Size>
+constexpr NameView wire_name(const char (&labels)[Size]) {
+  return NameView({labels, Size});
+}
+
 // All of a query that decides its answer, as one run of bytes: the name in lower case, the type, and DO and CD.
 class Question {
  public:

@@ -156,7 +156,8 @@ void Responder::settle() {
   reporter_.flush();
 }
 
-void Responder::drop_cache() {
+void Responder::set_routes(std::span<const UpstreamRoute> routes) {
+  forwarder_.set_routes(routes);
   cache_.clear();
   for (auto& [ticket, lookup] : lookups_) lookup.cacheable = false;
 }

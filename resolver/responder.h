@@ -30,8 +30,9 @@ class Responder : Pinned {
   // Moves on all that this turn has made ready.
   void settle();
 
-  void drop_cache();
-  Forwarder& forwarder() { return forwarder_; }
+  // Empties the cache too.
+  void set_routes(std::span<const UpstreamRoute> routes);
+  channel::Failures failures() const { return forwarder_.failures(); }
 
  private:
   struct Waiter {

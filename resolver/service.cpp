@@ -50,8 +50,7 @@ void Service::take_order(channel::Wait wait) {
 void Service::carry_out(channel::Order order) {
   if (order.snapshot) gate_.set_policy(std::move(order.names), std::move(*order.snapshot));
   if (order.guests) admission_.guests = std::move(*order.guests);
-  if (order.plan) responder_.forwarder().set_routes(order.plan->routes);
-  if (order.plan || order.drop_cache) responder_.drop_cache();
+  if (order.plan) responder_.set_routes(order.plan->routes);
   for (const auto& [origin, target] : order.aliases) gate_.add_alias(origin, target);
 }
 
@@ -60,7 +59,7 @@ void Service::flush_replies() {
 }
 
 void Service::report_failures() {
-  channel::Failures failures = responder_.forwarder().failures();
+  channel::Failures failures = responder_.failures();
   if (failures != failures_ && control_.send(channel::failures_report(failures), channel::Wait::no)) {
     failures_ = std::move(failures);
   }

@@ -3,12 +3,6 @@
 namespace antidrift::resolver {
 namespace {
 
-// A string literal's closing zero is the name's own.
-template <size_t Size>
-constexpr NameView wire_name(const char (&labels)[Size]) {
-  return NameView({labels, Size});
-}
-
 constexpr NameView localhost = wire_name("\11localhost");       // RFC 6761
 constexpr NameView invalid_zone = wire_name("\7invalid");       // RFC 6761
 constexpr NameView onion = wire_name("\5onion");                // RFC 7686

@@ -25,7 +25,6 @@ void fields(auto& f, Order& order) {
   f("snapshot", order.snapshot);
   f("guests", order.guests);
   f("plan", order.plan);
-  f("drop_cache", order.drop_cache);
 }
 
 bool send_order(Link& link, const Order& order) {

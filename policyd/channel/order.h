@@ -17,9 +17,8 @@ struct Order {
   std::optional<NameIndex> names;  // of the standing rules; comes only with a snapshot
   std::optional<PolicySnapshot> snapshot;
   std::optional<std::vector<Network>> guests;
-  std::optional<UpstreamPlan> plan;
+  std::optional<UpstreamPlan> plan;                        // empties the cache, even if it is the same
   std::vector<std::pair<DomainName, DomainName>> aliases;  // origin and target
-  bool drop_cache = false;
 };
 
 // An order of any size travels as sealed memory, so sending never waits for the resolver.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "policyd/core/error.h"
+#include "policyd/core/local_zones.h"
 
 namespace antidrift {
 namespace {
@@ -17,24 +18,6 @@ constexpr std::array time_servers{"pool.ntp.org",        "ntp.ubuntu.com",    "n
                                   "=time2.google.com",   "=time3.google.com", "=time4.google.com",
                                   "time.nist.gov",       "nts.netnod.se"};
 
-// Suffixes that only a local server can answer for, and the reverse zones of private and link-local addresses.
-constexpr std::array local_suffixes{"localhost",
-                                    "localdomain",
-                                    "local",
-                                    "lan",
-                                    "home",
-                                    "internal",
-                                    "home.arpa",
-                                    "fritz.box",
-                                    "ipv4only.arpa",
-                                    "10.in-addr.arpa",
-                                    "127.in-addr.arpa",
-                                    "168.192.in-addr.arpa",
-                                    "254.169.in-addr.arpa",
-                                    "c.f.ip6.arpa",
-                                    "d.f.ip6.arpa",
-                                    "8.e.f.ip6.arpa"};
-
 }  // namespace
 
 bool is_spared_by_guard(NameView name, NameView guard) {
@@ -45,10 +28,7 @@ bool is_spared_by_guard(NameView name, NameView guard) {
 StandingRules::Builder::Builder() {
   for (const char* name : connectivity_checks) add(List::connectivity, parse_target(name));
   for (const char* name : time_servers) add(List::resolve_only, parse_target(name));
-  for (const char* name : local_suffixes) add(List::resolve_only, parse_target(name));
-  for (int block = 16; block < 32; ++block) {
-    add(List::resolve_only, parse_target(fmt::format("{}.172.in-addr.arpa", block)));
-  }
+  for (const DomainName& zone : local_zones()) add(List::resolve_only, parse_target(zone.text()));
 }
 
 void StandingRules::Builder::add(List list, const Rule& rule) {

@@ -105,7 +105,6 @@ void Surroundings::follow_dns() {
   const auto& managed = network_manager_.dns();
   auto routes = managed ? routes_of_network_manager(managed->root(), has_default_route) : std::nullopt;
   if (!routes) routes = resolved_.routes();
-  if (!daemon_.settings.upstreams.empty()) routes.reset();
   if (routes == routes_) return;
   routes_ = std::move(routes);
   daemon_.appliance.resolver.set_upstreams(routes_);

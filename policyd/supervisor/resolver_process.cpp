@@ -12,6 +12,7 @@
 #include "policyd/supervisor/fact_receiver.h"
 #include "policyd/supervisor/listening_sockets.h"
 #include "policyd/supervisor/resolv_conf.h"
+#include "policyd/supervisor/routing.h"
 #include "policyd/supervisor/search_filter.h"
 #include "policyd/supervisor/unprivileged_child.h"
 #include "policyd/system/alarm.h"
@@ -81,6 +82,8 @@ class ResolverProcess::Supervisor {
     await_confirmation();
   }
 
+  void drop_cache() { carry_out({.plan = plan_}); }
+
   void carry_out(const channel::Order& order) {
     send(order);
     await_confirmation();
@@ -121,16 +124,7 @@ class ResolverProcess::Supervisor {
     alarm_.ring();
   }
 
-  UpstreamPlan wanted_plan() {
-    UpstreamPlan plan = system_.read();
-    if (!options_.upstreams.empty()) plan.routes = {{DomainName(), options_.upstreams}};
-    if (!given_plan_) return plan;
-    UpstreamPlan given = *given_plan_;
-    if (std::ranges::count(given.routes, DomainName(), &UpstreamRoute::suffix) > 0) return given;
-    given.routes.insert(given.routes.end(), plan.routes.begin(), plan.routes.end());
-    given.search.insert(given.search.end(), plan.search.begin(), plan.search.end());
-    return given;
-  }
+  UpstreamPlan wanted_plan() { return choose_routes(system_.read(), given_plan_, options_.upstreams); }
 
   void update_plan() {
     UpstreamPlan plan = wanted_plan();
@@ -255,7 +249,7 @@ void ResolverProcess::set_upstreams(std::optional<UpstreamPlan> plan) {
 }
 
 void ResolverProcess::drop_cache() {
-  supervisor_->carry_out({.drop_cache = true});
+  supervisor_->drop_cache();
 }
 
 void ResolverProcess::sync() {

@@ -74,9 +74,10 @@ class ResolverProcess {
   // The networks of this machine's containers and VMs. Beside these, only queries to loopback are answered.
   void set_guests(std::vector<Network> guests);
 
-  // Takes the place of the configured and the system's servers, until it is called with nothing.
-  // They still serve the root if the plan has no route for it. Any change of servers empties the cache.
+  // The routes of systemd-resolved or NetworkManager, if either has any. Any change of servers empties the cache.
   void set_upstreams(std::optional<UpstreamPlan> plan);
+
+  // Forgets the answers, and all that was learnt of the servers: another may be at the same address now.
   void drop_cache();
 
   // Hands every look-up so far to `log`.

@@ -5,6 +5,8 @@
 #include <set>
 
 #include "policyd/core/text.h"
+#include "policyd/supervisor/resolv_conf.h"
+#include "policyd/supervisor/routing.h"
 #include "policyd/system/file.h"
 #include "resolver/responder.h"
 #include "tests/resolver/rig.h"
@@ -121,6 +123,44 @@ TEST_F(Upstreams, OneThatDoesNotKnowEdnsIsAskedWithout) {
   }
 }
 
+TEST_F(Upstreams, AUsuallyQuickOneMayTakeItsTimeOverOneName) {
+  // The slow question's second copy draws a stray reply, which has c-ares look at its timeouts. The third draws the
+  // answer to the first.
+  std::vector<Datagram> slow;
+  Reactor server;
+  server.watch(listen_on(internet, sandbox::Transport::udp, upstream_address.v4, 53), [&](int socket) {
+    const Datagram query = receive_datagram(socket).value();
+    if (query.bytes[13] != 's') {
+      reply_to(socket, query, raw_reply(query.bytes, 10));
+      return true;
+    }
+    slow.push_back(query);
+    if (slow.size() == 2) reply_to(socket, slow[0], raw_reply(query_for("stray.example"), 66));
+    if (slow.size() == 3) reply_to(socket, slow[0], raw_reply(slow[0].bytes, 20));
+    return true;
+  });
+  server.start();
+  start();
+  Asker client(workstation);
+  for (int i = 0; i < 8; ++i) EXPECT_EQ(client.ask(fmt::format("q{}.work.example", i)), Rcode::ok);
+  EXPECT_THAT(ask({"slow.work.example"}).answers, ElementsAre("198.51.100.20"));
+}
+
+TEST_F(Upstreams, ANameThatCannotBeSentIsNoFaultOfTheServers) {
+  const RawServer server(internet, [](const Datagram& query) { return std::vector{raw_reply(query.bytes, 10)}; });
+  start();
+  ask({"My\\032Printer._ipp._tcp.work.example"});
+  EXPECT_FALSE(health_of(0).failing);
+}
+
+TEST_F(Upstreams, AnotherServerAtTheSameAddressStartsWithACleanRecord) {
+  start();
+  ask({"work.example"});
+  EXPECT_TRUE(health_of(0).failing);
+  process->drop_cache();
+  EXPECT_FALSE(health_of(0).failing);
+}
+
 TEST_F(Upstreams, AFloodToASilentOneChangesPortsAndIdsAndShutsNobodyOut) {
   std::mutex mutex;
   std::set<uint16_t> ports;
@@ -185,6 +225,38 @@ TEST_F(Upstreams, EachSuffixGoesToItsOwnServers) {
   EXPECT_EQ(usual.asked, 3);
   process->set_upstreams(std::nullopt);
   EXPECT_THAT(ask({"git.corp.work.example"}).answers, ElementsAre("198.51.100.10"));
+}
+
+TEST_F(Upstreams, APublicOneLeavesLocalNamesToTheRouterAndASuffixToItsLink) {
+  const CountingServer configured(internet, upstream_address.v4, "198.51.100.10");
+  const CountingServer vpn(internet, "192.0.2.2", "198.51.100.20");
+  const CountingServer router(internet, router_address.v4, "192.168.77.30");
+  make_folder(root + "/etc", 0755);
+  replace_file(root + "/etc/resolv.conf",
+               fmt::format("nameserver {}\nsearch office.work.example\n", router_address.v4));
+  start();
+  process->set_upstreams(UpstreamPlan{{{DomainName::parse("corp.work.example"), {Upstream::parse("192.0.2.2")}}}});
+  for (const char* name :
+       {"nas.lan", "nas", "printer.home.arpa", "30.77.168.192.in-addr.arpa", "wiki.office.work.example"})
+    EXPECT_THAT(ask({name}).answers, ElementsAre("192.168.77.30")) << name;
+  EXPECT_THAT(ask({"git.corp.work.example"}).answers, ElementsAre("198.51.100.20"));
+  EXPECT_THAT(ask({"work.example"}).answers, ElementsAre("198.51.100.10"));
+  const int asked_of_router = router.asked;
+  ask({"example", "DS"});
+  EXPECT_EQ(router.asked, asked_of_router);
+}
+
+TEST(Routing, LocalNamesStayWithConfiguredServersUnlessAnotherWouldKnowBetter) {
+  const auto routes = [](std::string_view resolv_conf, std::string_view configured) {
+    return choose_routes(parse_resolv_conf(resolv_conf), {}, std::vector{Upstream::parse(configured)})
+        .routes.size();
+  };
+  EXPECT_GT(routes("nameserver 192.168.1.1", "tls://192.0.2.9"), 1);
+  EXPECT_EQ(routes("nameserver 192.168.1.1\nsearch lan", "192.168.1.2"), 1);
+  EXPECT_EQ(routes("nameserver 192.168.1.1\nsearch lan", "127.0.0.1:5353"), 1);
+  EXPECT_EQ(routes("nameserver 127.0.0.1\nsearch lan", "tls://192.0.2.9"), 1);
+  EXPECT_EQ(routes("nameserver 192.0.2.8", "tls://192.0.2.9"), 1);
+  EXPECT_EQ(routes("search lan", "tls://192.0.2.9"), 1);
 }
 
 // Unbound on port 853, with a certificate that the resolver trusts; and a clear-text server that must hear nothing.

@@ -57,8 +57,7 @@ TEST(HitPath, ACachedAnswerAndADenialAllocateNothing) {
                                                            .deadline = Deadline::max()});
   QueryCounter counter(loop, control);
   Responder responder(loop, gate, counter, std::move(facts));
-  responder.forwarder().set_routes(
-      std::vector<UpstreamRoute>{{{}, {Upstream::parse(sandbox::upstream_address.v4)}}});
+  responder.set_routes(std::vector<UpstreamRoute>{{{}, {Upstream::parse(sandbox::upstream_address.v4)}}});
   CountingListener listener;
   const Client client{&listener};
   const std::string allowed = packet_for("a-name-too-long-for-a-small-string.work.example");

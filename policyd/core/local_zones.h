@@ -1,0 +1,12 @@
+#pragma once
+
+#include <vector>
+
+#include "policyd/core/domain_name.h"
+
+namespace antidrift {
+
+// Suffixes that only a local server can answer for, and the reverse zones of private and link-local addresses.
+std::vector<DomainName> local_zones();
+
+}  // namespace antidrift
