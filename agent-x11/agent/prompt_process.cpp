@@ -1,5 +1,6 @@
 #include "agent-x11/agent/prompt_process.h"
 
+#include <poll.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -14,6 +15,7 @@ namespace antidrift::agent {
 namespace {
 
 constexpr int failures_to_report = 3;
+constexpr Duration time_to_end = 1s;
 
 }  // namespace
 
@@ -47,9 +49,14 @@ void PromptProcess::start(Deadline now) {
   }
 }
 
-// It holds nothing to save, and one that hangs must not stay over the screen.
+// It holds nothing to save, and one that hangs must not stay over the screen. Focus is moved only once it has gone:
+// where focus follows the pointer, its going would undo that.
 void PromptProcess::stop() {
-  if (process_) ::syscall(SYS_pidfd_send_signal, process_.get(), SIGKILL, nullptr, 0);
+  if (process_) {
+    ::syscall(SYS_pidfd_send_signal, process_.get(), SIGKILL, nullptr, 0);
+    pollfd ended{process_.get(), POLLIN};
+    ::poll(&ended, 1, static_cast<int>(time_to_end.count()));
+  }
   process_ = {};
   channel_ = {};
   received_.clear();

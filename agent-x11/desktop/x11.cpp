@@ -2,52 +2,35 @@
 #include <xcb/xcb_icccm.h>
 
 #include <algorithm>
-#include <cstring>
 
 #include "agent-x11/desktop/desktop.h"
 #include "agent-x11/desktop/x11_clock.h"
 #include "agent-x11/desktop/x11_connection.h"
+#include "agent-x11/desktop/x11_server.h"
 #include "agent-x11/judge/apps.h"
+#include "agent-x11/judge/pointer.h"
+#include "policyd/system/clock.h"
 
 namespace antidrift::agent {
 namespace {
 
 constexpr size_t deepest_dialog = 8;
 
-// The server's count of milliseconds since the last key or move of the mouse.
-xcb_sync_counter_t idle_counter(xcb_connection_t* connection) {
-  const auto* extension = xcb_get_extension_data(connection, &xcb_sync_id);
-  if (extension == nullptr || extension->present == 0) return XCB_NONE;
-  xcb_discard_reply(connection, xcb_sync_initialize(connection, 3, 1).sequence);
-  const XReply<xcb_sync_list_system_counters_reply_t> reply(
-      xcb_sync_list_system_counters_reply(connection, xcb_sync_list_system_counters(connection), nullptr));
-  if (!reply) return XCB_NONE;
-  // xcb's own iterator counts the padding of its C struct, which the wire does not have.
-  constexpr size_t name_offset = 14;
-  std::string_view rest(reinterpret_cast<const char*>(reply.get() + 1), size_t{reply->length} * 4);
-  while (rest.size() >= sizeof(xcb_sync_systemcounter_t)) {
-    xcb_sync_systemcounter_t counter;
-    std::memcpy(&counter, rest.data(), sizeof counter);
-    if (rest.substr(name_offset, counter.name_len) == "IDLETIME") return counter.counter;
-    rest.remove_prefix(std::min(rest.size(), (name_offset + counter.name_len + 3) / 4 * 4));
-  }
-  return XCB_NONE;
-}
-
 class X11Desktop final : public Desktop {
  public:
   X11Desktop() {
     // Its X server knows only the windows that are not native, so it would miss most drift.
-    if (x_.atom("WL_SURFACE_ID", true) != XCB_NONE) {
+    if (is_xwayland(x_)) {
       refuse("Windows cannot be followed: the agent sees only XWayland. Start it with WAYLAND_DISPLAY set.");
     }
     x_.listen(x_.root, XCB_EVENT_MASK_PROPERTY_CHANGE | XCB_EVENT_MASK_SUBSTRUCTURE_NOTIFY);
     find_window_manager();
   }
 
-  WindowSource source() const override { return managed_ ? WindowSource::x11 : WindowSource::none; }
+  WindowSource source() const override { return manager_ != XCB_NONE ? WindowSource::x11 : WindowSource::none; }
   std::string problem() const override {
-    return managed_ ? "" : "Windows cannot be followed: no window manager says which one has focus (EWMH).";
+    return manager_ != XCB_NONE ? ""
+                                : "Windows cannot be followed: no window manager says which one has focus (EWMH).";
   }
   int fd() const override { return xcb_get_file_descriptor(x_.get()); }
 
@@ -64,6 +47,7 @@ class X11Desktop final : public Desktop {
   }
 
   std::optional<Window> focused() override {
+    if (manager_ == XCB_NONE) return std::nullopt;
     auto left_behind = std::exchange(followed_, {});
     std::optional<Window> found;
     for (xcb_window_t window = x_.window_in(x_.root, x_.ewmh._NET_ACTIVE_WINDOW);
@@ -84,11 +68,14 @@ class X11Desktop final : public Desktop {
     return found;
   }
 
-  // Alt-Tab and its like keep a modifier down until they have arrived.
+  // Alt-Tab and its like keep a modifier down until they have arrived. A click has arrived.
   bool switching() override {
     const XReply<xcb_query_pointer_reply_t> pointer(
         xcb_query_pointer_reply(x_.get(), xcb_query_pointer(x_.get(), x_.root), nullptr));
-    return pointer && (pointer->mask & (XCB_MOD_MASK_1 | XCB_MOD_MASK_4)) != 0;
+    if (!pointer) return false;
+    const bool moving = pointer_.is_moving({pointer->root_x, pointer->root_y}, boot_time());
+    return (pointer->mask & (XCB_MOD_MASK_1 | XCB_MOD_MASK_4)) != 0 ||
+           (moving && (pointer->mask & XCB_BUTTON_MASK_1) == 0);
   }
 
   Presence presence() const override {
@@ -125,7 +112,12 @@ class X11Desktop final : public Desktop {
   }
 
  private:
-  void find_window_manager() { managed_ = x_.window_in(x_.root, x_.ewmh._NET_SUPPORTING_WM_CHECK) != XCB_NONE; }
+  // The root's property outlives a window manager that has died, so the window that it names must say the same.
+  void find_window_manager() {
+    const xcb_window_t named = x_.window_in(x_.root, x_.ewmh._NET_SUPPORTING_WM_CHECK);
+    x_.listen(named, XCB_EVENT_MASK_STRUCTURE_NOTIFY | XCB_EVENT_MASK_PROPERTY_CHANGE);
+    manager_ = x_.window_in(named, x_.ewmh._NET_SUPPORTING_WM_CHECK) == named ? named : XCB_NONE;
+  }
 
   News take(const xcb_generic_event_t& event) {
     const int type = event.response_type & 0x7f;
@@ -141,6 +133,11 @@ class X11Desktop final : public Desktop {
       const auto& unmapped = reinterpret_cast<const xcb_unmap_notify_event_t&>(event);
       return std::erase(lockers_, unmapped.window) > 0 ? News::focus : News::none;
     }
+    if (type == XCB_DESTROY_NOTIFY) {
+      if (reinterpret_cast<const xcb_destroy_notify_event_t&>(event).window != manager_) return News::none;
+      find_window_manager();
+      return News::focus;
+    }
     if (alarm_ == XCB_NONE ||
         type != xcb_get_extension_data(x_.get(), &xcb_sync_id)->first_event + XCB_SYNC_ALARM_NOTIFY)
       return News::none;
@@ -153,11 +150,11 @@ class X11Desktop final : public Desktop {
 
   News take_property(const xcb_property_notify_event_t& changed) {
     const xcb_atom_t atom = changed.atom;
-    if (changed.window == x_.root) {
-      if (atom == x_.ewmh._NET_SUPPORTING_WM_CHECK) find_window_manager();
-      return atom == x_.ewmh._NET_ACTIVE_WINDOW || atom == x_.ewmh._NET_SUPPORTING_WM_CHECK ? News::focus
-                                                                                            : News::none;
+    if (atom == x_.ewmh._NET_SUPPORTING_WM_CHECK) {
+      find_window_manager();
+      return News::focus;
     }
+    if (changed.window == x_.root) return atom == x_.ewmh._NET_ACTIVE_WINDOW ? News::focus : News::none;
     // These too are the window's own to change, as often as it likes, so they are read at a title's pace.
     return atom == x_.ewmh._NET_WM_NAME || atom == XCB_ATOM_WM_NAME || atom == XCB_ATOM_WM_CLASS ||
                    atom == XCB_ATOM_WM_TRANSIENT_FOR
@@ -203,11 +200,12 @@ class X11Desktop final : public Desktop {
   xcb_atom_t change_state_ = x_.atom("WM_CHANGE_STATE");
   xcb_atom_t wm_state_ = x_.atom("WM_STATE");
   xcb_atom_t clock_ = x_.atom(clock_property);
-  xcb_sync_counter_t counter_ = idle_counter(x_.get());
+  xcb_sync_counter_t counter_ = idle_counter(x_);
   xcb_sync_alarm_t alarm_ = XCB_NONE;
   Duration idle_limit_{0};
   bool idle_ = false;
-  bool managed_ = false;
+  xcb_window_t manager_ = XCB_NONE;  // the window that lives as long as the window manager
+  Pointer pointer_;
   std::vector<xcb_window_t> followed_;  // the window with focus and its parents
   std::vector<xcb_window_t> lockers_;
 };

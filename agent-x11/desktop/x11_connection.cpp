@@ -29,10 +29,9 @@ XConnection::~XConnection() {
   xcb_ewmh_connection_wipe(&ewmh);
 }
 
-xcb_atom_t XConnection::atom(std::string_view name, bool only_if_known) const {
+xcb_atom_t XConnection::atom(std::string_view name) const {
   const XReply<xcb_intern_atom_reply_t> reply(xcb_intern_atom_reply(
-      get(), xcb_intern_atom(get(), only_if_known ? 1 : 0, static_cast<uint16_t>(name.size()), name.data()),
-      nullptr));
+      get(), xcb_intern_atom(get(), 0, static_cast<uint16_t>(name.size()), name.data()), nullptr));
   return reply ? reply->atom : XCB_NONE;
 }
 

@@ -27,7 +27,7 @@ class XConnection {
 
   xcb_connection_t* get() const { return connection_.get(); }
 
-  xcb_atom_t atom(std::string_view name, bool only_if_known = false) const;
+  xcb_atom_t atom(std::string_view name) const;
   std::vector<uint32_t> numbers(xcb_window_t window, xcb_atom_t property) const;
   xcb_window_t window_in(xcb_window_t window, xcb_atom_t property) const;
   std::string class_of(xcb_window_t window) const;

@@ -10,7 +10,7 @@ namespace antidrift::lab {
 
 SwayScreen::SwayScreen(const Host& host, std::string window_program)
     : Screen(host), window_program_(std::move(window_program)) {
-  replace_file(home_ + "/sway.conf", "output * mode 1280x800\nswaybg_command -\nxwayland disable\n", 0644);
+  replace_file(home_ + "/sway.conf", "output * mode 1280x800\nswaybg_command -\n", 0644);
   add_to_environment("SWAYSOCK=" + home_ + "/sway.sock");
   compositor_.emplace(start({"sway", "--config", home_ + "/sway.conf"},
                             {"WLR_BACKENDS=headless", "WLR_RENDERER=pixman", "WLR_LIBINPUT_NO_DEVICES=1"}));

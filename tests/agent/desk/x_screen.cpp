@@ -38,6 +38,16 @@ Command server_command(Monitors monitors, const std::string& folder) {
           folder + "/xorg.conf", "-logfile", folder + "/xorg.log"};
 }
 
+Command manager_command(const std::string& name, const std::string& folder) {
+  if (name == "openbox") return {name};
+  if (name == "i3") {
+    replace_file(folder + "/i3.conf", "# i3 config file (v4)\nfont pango:monospace 8\n", 0644);
+    return {name, "-c", folder + "/i3.conf"};
+  }
+  // Those of the big desktops need a session bus.
+  return {"dbus-run-session", "env", "KWIN_COMPOSE=N", "XDG_SESSION_TYPE=x11", name};
+}
+
 }  // namespace
 
 XScreen::XScreen(const Host& host, const std::string& window_manager, Monitors monitors)
@@ -52,9 +62,7 @@ XScreen::XScreen(const Host& host, const std::string& window_manager, Monitors m
     must({"xrandr", "--output", "DUMMY0", "--mode", "wide"});
     must({"xdotool", "mousemove", "10", "10"});
   }
-  replace_file(home_ + "/i3.conf", "# i3 config file (v4)\nfont pango:monospace 8\nfocus_follows_mouse no\n", 0644);
-  manager_.emplace(
-      start(window_manager == "i3" ? Command{"i3", "-c", home_ + "/i3.conf"} : Command{window_manager}));
+  manager_.emplace(start(manager_command(window_manager, home_)));
   // A window manager announces itself before it is ready to take windows.
   const xcb_window_t probe = create("");
   await(window_manager, [&] {

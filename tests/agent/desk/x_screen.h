@@ -10,7 +10,8 @@ namespace antidrift::lab {
 // Xvfb has one output, so plugging in a second takes Xorg, with its driver for no hardware.
 enum class Monitors { one, pluggable };
 
-// An X server with Openbox or i3. The windows are this process's own, so a test can make them as odd as it likes.
+// An X server with a real window manager. The windows are this process's own, so a test can make them as odd as it
+// likes.
 class XScreen final : public Screen {
  public:
   XScreen(const Host& host, const std::string& window_manager, Monitors monitors);
@@ -25,6 +26,8 @@ class XScreen final : public Screen {
   bool is_covered_at(int x, int y) override;
   void plug_in_monitor() override;
   void save_picture(const std::string& path) override;
+
+  void kill_window_manager() { manager_.reset(); }
 
   const agent::XConnection& x() const { return *x_; }
   xcb_window_t window_of(const std::string& app) const { return windows_.at(app); }

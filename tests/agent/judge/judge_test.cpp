@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "agent-x11/judge/pointer.h"
 #include "agent-x11/judge/reminders.h"
 #include "agent-x11/judge/tally.h"
 #include "tests/core/world.h"
@@ -192,6 +193,19 @@ TEST_F(JudgeTest, PassingOverAWindowIsNoViolationButHoldingTheKeyIs) {
   scene.switching = true;
   EXPECT_EQ(in_turn({focus(chat), after(1s), focus(editor), focus(chat)}), "");
   EXPECT_EQ(after(Judge::longest_switch), "ask, report slack");
+}
+
+TEST(Pointer, OneThatHasComeToRestCostsOneMoreLookAndOneOnItsWayIsWaitedFor) {
+  Pointer pointer;
+  Deadline now = Deadline() + 1h;
+  EXPECT_TRUE(pointer.is_moving({5, 5}, now));
+  EXPECT_FALSE(pointer.is_moving({5, 5}, now += 15ms));
+  EXPECT_FALSE(pointer.is_moving({5, 5}, now += 1min));
+
+  EXPECT_TRUE(pointer.is_moving({50, 5}, now += 1min));
+  EXPECT_TRUE(pointer.is_moving({60, 5}, now += 15ms));
+  EXPECT_TRUE(pointer.is_moving({60, 5}, now + Pointer::time_to_settle - 1ms));
+  EXPECT_FALSE(pointer.is_moving({60, 5}, now + Pointer::time_to_settle));
 }
 
 TEST_F(JudgeTest, AWindowGetsAMomentToSetItsClass) {

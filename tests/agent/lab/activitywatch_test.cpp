@@ -76,10 +76,10 @@ TEST(WithActivityWatch, MissingStoppedAndCorruptDataAreNamedAndRefuseAStartOnlyI
 
 TEST(WithActivityWatch, ItStandsInWhereWindowsCannotBeFollowed) {
   Desk desk("openbox");
-  desk.x().x().atom("WL_SURFACE_ID");
   const ActivityWatchServer server(desk.host, *desk.screen);
   run_watchers(server);
   desk.begin(Level::observe);
+  desk.x().kill_window_manager();
   desk.await_degraded("ActivityWatch alone");
   desk.await_time_in("code");
   server.report_window("Slack", "general");

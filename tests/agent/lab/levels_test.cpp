@@ -55,7 +55,7 @@ TEST_P(OnEachDesktop, BlockMinimisesOrTakesFocusBack) {
   screen.open("Slack", "general");
   desk.await_prompt();
   if (GetParam() != "sway") {
-    EXPECT_EQ(desk.x().is_minimised("Slack"), GetParam() == "openbox");
+    EXPECT_EQ(desk.x().is_minimised("Slack"), GetParam() != "i3");
   }
   screen.press("Escape");
   desk.await_no_prompt();
@@ -101,6 +101,8 @@ TEST_P(OnEachDesktop, DialogsAndTheDesktopsOwnPartsAreNoViolation) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Agent, OnEachDesktop, testing::Values("openbox", "i3", "sway"),
+                         [](const auto& which) { return which.param; });
+INSTANTIATE_TEST_SUITE_P(LongAgent, OnEachDesktop, testing::Values("kwin_x11", "mutter", "xfwm4"),
                          [](const auto& which) { return which.param; });
 
 struct OnEachWindowSystem : testing::TestWithParam<std::string> {};

@@ -208,9 +208,19 @@ TEST_F(OnX11, TheLastMinuteIsAnnouncedWithAWayToExtend) {
   EXPECT_EQ(said.find("summary: 'youtube.com"), said.rfind("summary: 'youtube.com"));
 }
 
-TEST_F(OnX11, XWaylandAloneIsNeverTakenForFullEvidence) {
-  screen.x().atom("WL_SURFACE_ID");
+TEST_F(OnX11, AWindowManagerThatHasDiedIsMissed) {
+  screen.x().atom("WL_SURFACE_ID");  // as KWin does
   desk.begin(Level::block);
+  desk.await_time_in("code");
+  EXPECT_EQ(desk.degraded(), "");
+  screen.kill_window_manager();
+  desk.await_degraded("no window manager");
+}
+
+TEST(OnXWayland, ItsWindowsAloneAreNeverTakenForFullEvidence) {
+  Desk desk("sway");
+  desk.call(method::start, {.next_action = "Read", .timebox = Length{1h}, .apps = {"code"}});
+  desk.start_agent({"WAYLAND_DISPLAY=", "DISPLAY=:0"});
   desk.await_degraded("only XWayland");
   EXPECT_TRUE(desk.status().enforcing);
 }
