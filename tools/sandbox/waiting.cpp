@@ -13,11 +13,13 @@ namespace antidrift::sandbox {
 
 bool eventually(const std::function<bool()>& condition, Wait limit) {
   const auto deadline = std::chrono::steady_clock::now() + limit;
-  for (Wait pause(1); !condition(); pause = std::min(pause * 2, Wait(50))) {
-    if (std::chrono::steady_clock::now() >= deadline) return false;
+  for (Wait pause(1);; pause = std::min(pause * 2, Wait(50))) {
+    // Only a look that began late can fail. An earlier one may itself have waited, for a reply that was cut off.
+    const bool is_last = std::chrono::steady_clock::now() >= deadline;
+    if (condition()) return true;
+    if (is_last) return false;
     std::this_thread::sleep_for(pause);
   }
-  return true;
 }
 
 bool ready(int fd, short events, Wait limit) {
