@@ -51,9 +51,12 @@ void print_records(const std::vector<json::Raw>& records) {
   Table table;
   for (const auto& line : records) {
     const json::Document record(line.text);
+    // These two stand round every change, and tell a person nothing.
+    const std::string_view type = record["event_type"].as_string();
+    if (type == "policy_applying" || type == "policy_applied") continue;
     table.add({{record["sequence"].text(), Tone::faint, true},
                {format_local(parse_timestamp(record["timestamp"].as_string()), "%F %T")},
-               {std::string(record["event_type"].as_string()), Tone::strong},
+               {std::string(type), Tone::strong},
                {summary_of(record["payload"])}});
   }
   table.print();
@@ -71,7 +74,7 @@ int verify_log(Invocation& invocation) {
 }  // namespace
 
 void add_log_verbs(Verb& root) {
-  Verb log = root.add("log", "The latest records of the event log");
+  Verb log = root.add("log", "The latest records of the event log; with --json, also those of each policy");
   auto& limit = log.arguments<std::optional<uint32_t>>();
   log.take("-n,--limit", "N", limit, "How many; 40 by default, or 1,000 with --json")
       .run([&](Invocation& invocation) {

@@ -4,17 +4,25 @@ namespace antidrift::cli {
 namespace {
 
 std::string headline(const Status& status) {
-  constexpr std::array<std::pair<std::string_view, Tone>, 6> looks{{{"Locked", Tone::strong},
-                                                                    {"Planning", Tone::strong},
-                                                                    {"Active", Tone::good},
-                                                                    {"", Tone::warning},
-                                                                    {"Review", Tone::warning},
-                                                                    {"", Tone::bad}}};
-  const auto& [name, tone] = looks[static_cast<size_t>(status.state)];
-  if (name.empty()) return toned(status.reason, tone);  // it begins with "Paused" or "Break-glass"
-  const bool working = status.state == RuntimeState::active;
-  return toned(name, tone) + ": " +
-         toned(working ? status.commitment->next_action : status.reason, working ? Tone::strong : Tone::plain);
+  const auto under = [&](std::string_view name, Tone tone) {
+    return toned(name, tone) + ": " + printable(status.reason);
+  };
+  switch (status.state) {
+    case RuntimeState::locked:
+      return under("Locked", Tone::strong);
+    case RuntimeState::planning:
+      return under("Planning", Tone::strong);
+    case RuntimeState::active:
+      return toned("Active", Tone::good) + ": " + toned(status.commitment->next_action, Tone::strong);
+    case RuntimeState::review:
+      return under("Review", Tone::warning);
+    // The reasons of these two begin with "Paused" and "Break-glass".
+    case RuntimeState::transition:
+      return toned(status.reason, Tone::warning);
+    case RuntimeState::admin_override:
+      break;
+  }
+  return toned(status.reason, Tone::bad);
 }
 
 std::string until_text(const Countdown& end, WallTime now) {

@@ -1,0 +1,2 @@
+antidrift_test(cli_tests antidrift_lab_main)
+add_dependencies(cli_tests antidrift antidrift-policyd antidrift-resolver)
