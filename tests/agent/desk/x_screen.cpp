@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <clocale>
 #include <cstdlib>
 
 #include "policyd/system/file.h"
@@ -125,6 +126,17 @@ void XScreen::focus(const std::string& app) {
   xcb_ewmh_request_change_active_window(&x_->ewmh, 0, windows_.at(app), XCB_EWMH_CLIENT_SOURCE_TYPE_OTHER,
                                         XCB_CURRENT_TIME, XCB_NONE);
   xcb_flush(x_->get());
+}
+
+// xdotool would borrow a key for each character that has none, and take it back before a slow window has looked.
+void XScreen::type(const std::string& text) {
+  std::setlocale(LC_CTYPE, "C.UTF-8");
+  std::wstring characters(text.size(), 0);
+  std::mbstowcs(characters.data(), text.c_str(), characters.size());
+  for (const uint32_t character : characters) {
+    if (character > 127) must({"xmodmap", "-e", fmt::format("keycode any = U{0:04X} U{0:04X}", character)});
+  }
+  must({"xdotool", "type", "--delay", "60", text});
 }
 
 xcb_window_t XScreen::keyboard_focus() const {

@@ -21,7 +21,7 @@ class XScreen final : public Screen {
   void focus(const std::string& app) override;
   bool has_focus(const std::string& app) override { return keyboard_focus() == windows_.at(app); }
   void press(const std::string& key) override { must({"xdotool", "key", key}); }
-  void type(const std::string& text) override { must({"xdotool", "type", "--delay", "60", text}); }
+  void type(const std::string& text) override;
   bool shows_prompt() override;
   bool is_covered_at(int x, int y) override;
   void plug_in_monitor() override;
