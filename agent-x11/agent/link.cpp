@@ -37,7 +37,7 @@ void Link::drop(const Error& error) {
   client_.reset();
   trouble_ = error.what();
   failures_ = std::min(failures_ + 1, 10);
-  next_try_ = boot_time() + std::min<Duration>(250ms * (1 << failures_), heartbeat_interval());
+  next_try_ = boot_time() + std::min<Duration>(25ms * (1 << failures_), heartbeat_interval());
   news_.status = true;
 }
 

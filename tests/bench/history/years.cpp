@@ -17,6 +17,7 @@ namespace antidrift::bench {
 namespace {
 
 constexpr Duration three_years = 24h * 365 * 3;
+constexpr size_t with_look_ups = 10'000;  // commitments, which fill the query log to its bound
 
 class Life {
  public:
@@ -37,7 +38,7 @@ class Life {
       }
       for (int i = 0; i < 100; ++i) Notes(database).save({.text = words(40)}, around_.now.wall);
     });
-    for (size_t i = 0; i < commitments_; ++i) one_commitment(static_cast<int64_t>(i / 2 + 1));
+    for (size_t i = 0; i < commitments_; ++i) one_commitment(i);
   }
 
  private:
@@ -63,13 +64,13 @@ class Life {
     take(advance(state_, ruling_, around_));
   }
 
-  void one_commitment(int64_t task) {
+  void one_commitment(size_t number) {
     const Now began = around_.now;
     Templates templates(store_.database(), templates_);
-    command::Start start{.task_id = task};
+    command::Start start{.task_id = static_cast<int64_t>(number / 2 + 1)};
     start.defaults = defaults_for(start, store_.database(), templates, ruling_.limits, today());
     run(start);
-    look_up();
+    if (commitments_ - number <= with_look_ups) look_up();
     if (below(2) == 0) run(command::Allow{fmt::format("site{}.example for 20m", below(4))});
     if (below(3) == 0) run(command::Violation{Resource::window_class, "steam"});
     if (below(4) == 0) {
