@@ -5,9 +5,7 @@
 namespace antidrift {
 
 void Change::emit(std::string_view type, Event::Details details) {
-  events_.push_back({type, std::move(details), now.wall,
-                     state.session ? std::optional(state.session->commitment.id) : std::nullopt,
-                     state.effective()});
+  events_.push_back(event_in(state, type, std::move(details), now));
 }
 
 void Change::enter(RuntimeState next, std::string reason) {

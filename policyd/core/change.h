@@ -68,19 +68,24 @@ void apply(Change& change, const command::Finish& finish);
 void apply(Change& change, const command::Abandon& abandon);
 void apply(Change& change, const command::OpenReview& open);
 void apply(Change& change, const command::Review& review);
+void end_open_hours(Change& change, Ending ending, std::string reason);
 
 // locking.cpp
 void apply(Change& change, const command::Plan& plan);
 void apply(Change& change, const command::Lock& lock);
 void apply(Change& change, const command::Violation& violation);
 void apply(Change& change, const command::ForceLock& lock);
+
+// overriding.cpp
 void apply(Change& change, const command::BreakGlass& glass);
 void apply(Change& change, const command::EndBreakGlass& end);
 void close_glass(Change& change, OverrideResult result);
-
-// overriding.cpp
 void apply(Change& change, const command::Override& step);
 void close_override(Change& change, OverrideAction action, OverrideResult result);
+
+// portal_opening.cpp
+void apply(Change& change, const command::OpenPortal& open);
+void apply(Change& change, const command::ClosePortal& close);
 
 // tightening.cpp
 void apply(Change& change, const command::ApplyPolicy& request);

@@ -121,7 +121,7 @@ struct ApplyPolicy {
 // Evidence that the person was somewhere the commitment does not allow.
 struct Violation {
   Resource resource = Resource::window_class;
-  std::string subject;  // a class or a domain; never a title or a URL
+  std::string subject;  // a class, domain, folder or program; never a title or a URL
 };
 
 // A pass that the desktop agent has given already. It can only be counted, never refused.
@@ -154,6 +154,14 @@ struct Override {
   std::string subject;
 };
 
+// While a captive portal is detected.
+struct OpenPortal {
+  Duration length{0};
+};
+struct ClosePortal {
+  std::string reason;
+};
+
 // The commitment that an installation ends in.
 struct SetUp {
   Length length{24h};
@@ -168,6 +176,12 @@ using Command =
                  command::Explore, command::EndExpansion, command::CancelWait, command::Extend, command::Pause,
                  command::Resume, command::Switch, command::Finish, command::Abandon, command::OpenReview,
                  command::Review, command::ApplyPolicy, command::Violation, command::Pass, command::ForceLock,
-                 command::BreakGlass, command::EndBreakGlass, command::Override, command::SetUp>;
+                 command::BreakGlass, command::EndBreakGlass, command::Override, command::SetUp,
+                 command::OpenPortal, command::ClosePortal>;
+
+template <class... Kinds>
+bool is_one_of(const Command& command) {
+  return (std::holds_alternative<Kinds>(command) || ...);
+}
 
 }  // namespace antidrift

@@ -39,14 +39,14 @@ std::string lexical_path(std::string_view path) {
 
 std::string executable_of(std::string_view command_line) {
   const auto words = split(command_line, " \t");
-  return words.empty() ? "" : std::string(words[0].substr(words[0].rfind('/') + 1));
+  return words.empty() ? "" : std::string(base_name(words[0]));
 }
 
 }  // namespace
 
 AllowedContext normalised(AllowedContext context) {
   normalise_each(context.domains, "sites", [](const Rule& rule) {
-    if (rule.address() != nullptr && rule.address()->is_wide()) {
+    if (rule.is_wide()) {
       refuse("{} is too broad: a network wider than /16 (/32 for IPv6) can only come from root's configuration",
              rule.text());
     }
@@ -95,8 +95,8 @@ bool allows_path(const AllowedContext& context, std::string_view path) {
          });
 }
 
-bool allows_command(const AllowedContext& context, std::string_view command_line) {
-  return context.commands.empty() || std::ranges::count(context.commands, executable_of(command_line)) > 0;
+bool allows_command(const AllowedContext& context, std::string_view program) {
+  return context.commands.empty() || std::ranges::count(context.commands, base_name(program)) > 0;
 }
 
 Level ViolationActions::level_for(Resource resource, Level otherwise) const {

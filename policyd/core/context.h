@@ -43,7 +43,7 @@ AllowedContext merged(AllowedContext context, const AllowedContext& more);
 
 bool allows_window(const AllowedContext& context, std::string_view window_class, std::string_view title);
 bool allows_path(const AllowedContext& context, std::string_view path);
-bool allows_command(const AllowedContext& context, std::string_view command_line);
+bool allows_command(const AllowedContext& context, std::string_view program);  // its name or its path
 
 // A level for one kind of resource, in place of the commitment's own.
 struct ViolationActions {

@@ -6,7 +6,7 @@
 namespace antidrift {
 namespace {
 
-enum class Due { timebox, expansion, state, wait, glass, override_window };
+enum class Due { timebox, expansion, state, wait, glass, override_window, portal };
 
 struct NextDue {
   Deadline when;
@@ -29,19 +29,12 @@ std::optional<NextDue> next_due(const State& state) {
     consider(glass->result == OverrideResult::open ? glass->opening.until : glass->opening.from, Due::glass);
   }
   for (const auto& request : state.overrides) consider(request.opening.until, Due::override_window);
+  if (state.portal_until) consider(*state.portal_until, Due::portal);
   return next;
 }
 
-void end_open_hours(Change& change, Ending ending, std::string reason) {
-  change.stop_session(ending);
-  change.enter(RuntimeState::locked, std::move(reason));
-  change.mark(CommitmentState::completed);
-  change.close_session(Outcome::completed);
-}
-
 void end_timebox(Change& change) {
-  if (change.state.session->commitment.is_open_hours())
-    return end_open_hours(change, Ending::timebox, "Open hours are over.");
+  if (change.state.in_open_hours()) return end_open_hours(change, Ending::timebox, "Open hours are over.");
   change.stop_session(Ending::timebox);
   const bool review = change.limits.on_expiry == OnExpiry::review;
   change.enter(review ? RuntimeState::review : RuntimeState::locked, "The timebox ended.");
@@ -116,6 +109,9 @@ Step advance(const State& state, const Ruling& ruling, const Circumstances& circ
       case Due::override_window:
         lapse_override(change);
         break;
+      case Due::portal:
+        apply(change, command::ClosePortal{"Its time ran out."});
+        break;
     }
   }
   change.now = now;
@@ -131,14 +127,24 @@ Step after_reboot(const State& state, const Now& saved_at, const Ruling& ruling,
   if (state.glass) apply(change, command::EndBreakGlass{});
   for (const auto& request : state.overrides)
     close_override(change, request.requested_action, OverrideResult::lapsed);
+  apply(change, command::ClosePortal{reason});
   change.state.watchdog_off = false;
-  if (state.is_running() && state.session->commitment.is_open_hours()) {
+  if (state.in_open_hours()) {
     end_open_hours(change, Ending::interrupted, reason);
   } else if (state.is_running()) {
     change.stop_session(Ending::interrupted, reason);
   }
   if (change.state.runtime != RuntimeState::locked) change.enter(RuntimeState::locked, reason);
   change.state.since = circumstances.now;
+  change.state.date_doubted_until = circumstances.now.boot + saved_at.left_until(state.date_doubted_until);
+  return std::move(change).finish();
+}
+
+Step after_clock_jump(const State& state, Duration by, const Ruling& ruling, const Circumstances& circumstances) {
+  Change change(state, ruling, circumstances);
+  const Duration doubt = change.now.left_until(state.date_doubted_until) + std::chrono::abs(by);
+  change.state.date_doubted_until = change.now.boot + std::min(doubt, change.limits.admin_delay);
+  change.emit("clock_jumped", {{"by_ms", by.count()}});
   return std::move(change).finish();
 }
 

@@ -4,6 +4,7 @@
 #include "policyd/core/error.h"
 #include "policyd/core/guarding.h"
 #include "policyd/core/phrase.h"
+#include "policyd/core/repeating.h"
 #include "policyd/core/text.h"
 
 namespace antidrift {
@@ -32,6 +33,7 @@ void check_not_blocked(const Change& change, const std::vector<Rule>& rules) {
 void expand_or_wait(Change& change, Wait request) {
   const Session& session = *change.state.session;
   check_length(request.length, change.limits.max_expansion, "an expansion", "max_expansion");
+  if (answer_repeat(change, *request.expansion, request.length)) return;
   if (session.expansions.size() + (change.state.wait ? 1 : 0) >= max_live_expansions) {
     refuse("{} expansions are live, which is the limit; end one (`antidrift revoke`)", max_live_expansions);
   }
@@ -61,10 +63,10 @@ void begin_expansion(Change& change, const Wait& request) {
   Session& session = *change.state.session;
   Expansion& expansion = session.expansions.emplace_back(*request.expansion);
   expansion.id = ++session.expansion_count;
+  expansion.began = change.now.boot;
   expansion.deadline = change.now.boot + request.length;
   if (!request.expansion->unguarded.empty()) count_guarded_use(change);
-  if (expansion.deadline > session.deadline)
-    change.notes.emplace_back("The timebox ends first, and takes this with it.");
+  note_if_cut_short(change, expansion);
   change.emit("expansion_started", {{"id", int64_t{expansion.id}},
                                     {"domains", texts_of(expansion.domains)},
                                     {"apps", expansion.window_classes},

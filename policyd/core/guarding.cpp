@@ -7,9 +7,15 @@
 namespace antidrift {
 namespace {
 
+// Setting the date back a day starts no new one. A count from further ahead was made by a clock that was wrong, and
+// must not go on doubling until that day comes.
+bool is_new_day(const Change& change) {
+  const int64_t days = change.circumstances.local_day - change.state.guarded_day;
+  return change.now.boot >= change.state.date_doubted_until && (days > 0 || days < -1);
+}
+
 uint32_t guarded_uses_today(const Change& change) {
-  // Setting the date back starts no new day.
-  return change.circumstances.local_day > change.state.guarded_day ? 0 : change.state.guarded_uses;
+  return is_new_day(change) ? 0 : change.state.guarded_uses;
 }
 
 }  // namespace
@@ -41,8 +47,9 @@ Duration guarded_wait(const Change& change) {
 }
 
 void count_guarded_use(Change& change) {
+  const bool is_first = guarded_uses_today(change) == 0;
   change.state.guarded_uses = guarded_uses_today(change) + 1;
-  change.state.guarded_day = std::max(change.state.guarded_day, change.circumstances.local_day);
+  if (is_first) change.state.guarded_day = change.circumstances.local_day;
 }
 
 void check_allowable(Change& change, std::span<const Rule> rules) {

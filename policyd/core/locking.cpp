@@ -5,7 +5,7 @@ namespace antidrift {
 
 void apply(Change& change, const command::Plan& /*plan*/) {
   const State& state = change.state;
-  if (state.is_running() && state.session->commitment.is_open_hours()) {
+  if (state.in_open_hours()) {
     return apply(change, command::Switch{.reason = "Back to work."});
   }
   if (state.is_running())
@@ -16,7 +16,7 @@ void apply(Change& change, const command::Plan& /*plan*/) {
 
 void apply(Change& change, const command::Lock& /*lock*/) {
   const State& state = change.state;
-  if (state.is_running() && state.session->commitment.is_open_hours()) return apply(change, command::Finish{});
+  if (state.in_open_hours()) return apply(change, command::Finish{});
   if (state.is_running()) {
     refuse("a commitment is running. End it with `antidrift finish`, then `antidrift review --outcome ... --lock`");
   }
@@ -47,7 +47,7 @@ void apply(Change& change, const command::Violation& violation) {
 void apply(Change& change, const command::ForceLock& lock) {
   State& state = change.state;
   if (state.runtime == RuntimeState::locked) return;
-  if (state.is_running() && state.session->commitment.is_open_hours()) {
+  if (state.in_open_hours()) {
     apply(change, command::Finish{});
     state.reason = lock.reason;
     return;
@@ -57,26 +57,6 @@ void apply(Change& change, const command::ForceLock& lock) {
     change.stop_session(Ending::violation, lock.reason);
   }
   change.enter(RuntimeState::locked, lock.reason);
-}
-
-void apply(Change& change, const command::BreakGlass& glass) {
-  if (change.state.glass) close_glass(change, OverrideResult::cancelled);
-  OverrideRequest& request = change.state.glass.emplace(glass.request);
-  request.result = OverrideResult::pending;
-  change.emit("override_requested", details_of(request));
-}
-
-void apply(Change& change, const command::EndBreakGlass& /*end*/) {
-  if (!change.state.glass) refuse("break-glass is neither waiting nor open");
-  close_glass(change, change.state.glass->result == OverrideResult::open ? OverrideResult::completed
-                                                                         : OverrideResult::cancelled);
-}
-
-void close_glass(Change& change, OverrideResult result) {
-  OverrideRequest request = *std::exchange(change.state.glass, std::nullopt);
-  request.result = result;
-  request.completed_at = change.now.wall;
-  change.emit("override_ended", details_of(request));
 }
 
 }  // namespace antidrift

@@ -10,12 +10,9 @@ namespace {
 
 // While everything is open, a command that seemed to take effect would mislead.
 bool works_under_override(const Command& command) {
-  return std::holds_alternative<command::EndBreakGlass>(command) ||
-         std::holds_alternative<command::BreakGlass>(command) ||
-         std::holds_alternative<command::Violation>(command) || std::holds_alternative<command::Pass>(command) ||
-         std::holds_alternative<command::Override>(command) ||
-         std::holds_alternative<command::ForceLock>(command) ||
-         std::holds_alternative<command::CancelWait>(command);
+  using namespace command;
+  return is_one_of<EndBreakGlass, BreakGlass, Violation, Pass, Override, ForceLock, CancelWait, OpenPortal,
+                   ClosePortal>(command);
 }
 
 }  // namespace
@@ -30,12 +27,18 @@ Step decide(const State& state, const Command& command, const Ruling& ruling, co
   return std::move(change).finish();
 }
 
+Event event_in(const State& state, std::string_view type, Event::Details details, const Now& now) {
+  return {type, std::move(details), now.wall,
+          state.session ? std::optional(state.session->commitment.id) : std::nullopt, state.effective()};
+}
+
 PolicySnapshot snapshot_of(const State& state, const Ruling& ruling) {
   PolicySnapshot snapshot{
       .runtime_state = state.runtime,
       .required_monitors = state.watchdog_off ? std::vector<Monitor>() : ruling.required_monitors,
       .generated_by_agent_version = ANTIDRIFT_VERSION,
-      .deadline = state.deadline};
+      .deadline = state.deadline,
+      .portal_until = state.portal_until};
   if (!state.is_running()) {
     snapshot.hold_until = state.deadline;
     return snapshot;
@@ -49,7 +52,7 @@ PolicySnapshot snapshot_of(const State& state, const Ruling& ruling) {
   snapshot.deadline = std::min(session.deadline, state.deadline.value_or(session.deadline));
   snapshot.expansions = session.expansions;
   snapshot.unguarded = commitment.unguarded;
-  snapshot.open_hours = commitment.is_open_hours();
+  snapshot.open_hours = state.in_open_hours();
   // The kernel may reach the end of the timebox before policyd does, and must hold connections as Review would.
   if (snapshot.deadline == session.deadline && ruling.limits.on_expiry == OnExpiry::review &&
       !snapshot.open_hours) {

@@ -27,6 +27,7 @@ struct Circumstances {
   Now now;
   int64_t local_day = 0;
   bool away = false;  // the screen is locked, or the machine has just woken
+
   std::optional<WallTime> open_hours_until;
   std::function<std::string()> new_id;
 };
@@ -47,6 +48,12 @@ std::optional<Deadline> next_deadline(const State& state);
 // `saved_at` is the last moment known from the boot in which `state` was saved.
 Step after_reboot(const State& state, const Now& saved_at, const Ruling& ruling,
                   const Circumstances& circumstances);
+
+// The clock on the wall was set, or the time zone changed. Open hours and a new day then wait for as long as was
+// skipped, up to the admin delay.
+Step after_clock_jump(const State& state, Duration by, const Ruling& ruling, const Circumstances& circumstances);
+
+Event event_in(const State& state, std::string_view type, Event::Details details, const Now& now);
 
 // With no id or creation time, so that two snapshots that enforce the same are equal.
 PolicySnapshot snapshot_of(const State& state, const Ruling& ruling);

@@ -8,6 +8,7 @@
 
 // The block is the number of slots, the slots, then the entries: a length, two bytes of flags, a name. Zeros
 // between entries are padding.
+// The accepted configuration is saved in this form, so a change to the entries needs a new format of that copy.
 // A slot holds its entry's offset and, in the top bits, some of the hash, so that a miss seldom reads an entry.
 namespace antidrift {
 namespace {

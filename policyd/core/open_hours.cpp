@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <bitset>
 #include "policyd/core/error.h"
 #include "policyd/core/text.h"
 
@@ -18,7 +19,38 @@ std::chrono::minutes time_of_day(std::string_view text) {
   return std::chrono::minutes(*hour * 60 + *minute);
 }
 
+// By the minute, for the week that begins on `monday`.
+constexpr std::chrono::local_days monday(std::chrono::days(4));
+constexpr size_t minutes_in_day = size_t{24} * 60;
+using Week = std::bitset<7 * minutes_in_day>;
+
+Week minutes_of(std::span<const OpenHours> hours) {
+  Week week;
+  for (const auto& window : hours) {
+    for (size_t day = 0; day < 7; ++day) {
+      if (!window.days.has(monday + std::chrono::days(day))) continue;
+      for (auto minute = window.from; minute < window.until; ++minute)
+        week.set((day * minutes_in_day + static_cast<size_t>(minute.count())) % week.size());
+    }
+  }
+  return week;
+}
+
 }  // namespace
+
+std::vector<OpenHours> overlap(std::span<const OpenHours> one, std::span<const OpenHours> other) {
+  const Week both = minutes_of(one) & minutes_of(other);
+  std::vector<OpenHours> hours;
+  for (size_t at = 0; at < both.size(); ++at) {
+    if (!both[at]) continue;
+    const std::chrono::minutes minute(at % minutes_in_day);
+    if (minute == 0min || !both[at - 1])
+      hours.push_back(
+          {Weekdays::parse(std::array{"mo", "tu", "we", "th", "fr", "sa", "su"}[at / minutes_in_day]), minute});
+    hours.back().until = minute + 1min;
+  }
+  return hours;
+}
 
 OpenHours OpenHours::parse(std::string_view typed) {
   std::string text = plain_spaces(typed);

@@ -22,6 +22,9 @@ struct OpenHours {
   bool operator==(const OpenHours&) const = default;
 };
 
+// The times of the week that are open in both, day by day.
+std::vector<OpenHours> overlap(std::span<const OpenHours> one, std::span<const OpenHours> other);
+
 struct OpenWindow {
   WallTime from;
   WallTime until;

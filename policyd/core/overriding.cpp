@@ -69,4 +69,24 @@ void close_override(Change& change, OverrideAction action, OverrideResult result
   change.emit("override_ended", details_of(request));
 }
 
+void apply(Change& change, const command::BreakGlass& glass) {
+  if (change.state.glass) close_glass(change, OverrideResult::cancelled);
+  OverrideRequest& request = change.state.glass.emplace(glass.request);
+  request.result = OverrideResult::pending;
+  change.emit("override_requested", details_of(request));
+}
+
+void apply(Change& change, const command::EndBreakGlass& /*end*/) {
+  if (!change.state.glass) refuse("break-glass is neither waiting nor open");
+  close_glass(change, change.state.glass->result == OverrideResult::open ? OverrideResult::completed
+                                                                         : OverrideResult::cancelled);
+}
+
+void close_glass(Change& change, OverrideResult result) {
+  OverrideRequest request = *std::exchange(change.state.glass, std::nullopt);
+  request.result = result;
+  request.completed_at = change.now.wall;
+  change.emit("override_ended", details_of(request));
+}
+
 }  // namespace antidrift

@@ -26,7 +26,7 @@ struct Hit {
   }
 };
 
-bool any_covers(std::span<const AddressRule> rules, const AddressRule& destination) {
+bool has_rule_for(std::span<const AddressRule> rules, const AddressRule& destination) {
   return std::ranges::any_of(rules, [&](const auto& rule) { return rule.covers(destination); });
 }
 
@@ -218,12 +218,12 @@ Verdict Policy::judge(NameView name, GrantMask live, const Aliases& aliases) con
 }
 
 Ground Policy::judge(const AddressRule& destination, GrantMask live) const {
-  if (any_covers(standing_->addresses_in(List::never_allow), destination)) return Ground::never_allow;
-  if (any_covers(grants_.front().addresses, destination)) return Ground::always_allow;
-  if (any_covers(blocked_addresses_, destination)) return Ground::blocked;
+  if (has_rule_for(standing_->addresses_in(List::never_allow), destination)) return Ground::never_allow;
+  if (has_rule_for(grants_.front().addresses, destination)) return Ground::always_allow;
+  if (has_rule_for(blocked_addresses_, destination)) return Ground::blocked;
   for (size_t i = 0; i < grants_.size(); ++i) {
     const GrantMask bit = GrantMask{1} << i;
-    if ((live & bit) != 0 && any_covers(grants_[i].addresses, destination)) return ground_of(bit);
+    if ((live & bit) != 0 && has_rule_for(grants_[i].addresses, destination)) return ground_of(bit);
   }
   return (everything_ & live) != 0 ? Ground::open : Ground::unlisted;
 }

@@ -153,6 +153,10 @@ bool Rule::covers(const Rule& other) const {
   return *this == other;
 }
 
+bool any_covers(std::span<const Rule> rules, const Rule& rule) {
+  return std::ranges::any_of(rules, [&](const Rule& wider) { return wider.covers(rule); });
+}
+
 std::string Rule::text() const {
   if (const auto* rule = bundle_rule()) return "@" + rule->name;
   if (const auto* rule = name())

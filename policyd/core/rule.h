@@ -29,7 +29,7 @@ enum class Transport { any, tcp, udp };
 struct PortRange {
   uint16_t first = 0;
   uint16_t last = 0;
-  bool operator==(const PortRange&) const = default;
+  auto operator<=>(const PortRange&) const = default;
 };
 
 struct AddressRule {
@@ -37,10 +37,8 @@ struct AddressRule {
   Transport transport = Transport::any;  // with ports, `any` is TCP and UDP
   std::optional<PortRange> ports;
 
-  // Wider than /16, or /32 for IPv6: only root's configuration and bundles may say so.
-  bool is_wide() const { return network.prefix() < (network.is_v6() ? 32U : 16U); }
   bool covers(const AddressRule& other) const;
-  bool operator==(const AddressRule&) const = default;
+  auto operator<=>(const AddressRule&) const = default;
 };
 
 struct BundleRule {
@@ -61,6 +59,11 @@ struct Rule {
   const AddressRule* address() const { return std::get_if<AddressRule>(&target); }
   const BundleRule* bundle_rule() const { return std::get_if<BundleRule>(&target); }
 
+  // A network wider than /16, or /32 for IPv6: only root's configuration and bundles may say so.
+  bool is_wide() const {
+    return address() != nullptr && address()->network.prefix() < (address()->network.is_v6() ? 32U : 16U);
+  }
+
   // Whether this matches everything that `other` does.
   bool covers(const Rule& other) const;
 
@@ -69,6 +72,8 @@ struct Rule {
 
   bool operator==(const Rule& other) const { return target == other.target; }
 };
+
+bool any_covers(std::span<const Rule> rules, const Rule& rule);
 
 // Like Rule::parse, for a question about one host: `com` is no rule, but can be asked about.
 Rule parse_target(std::string_view text);
@@ -79,6 +84,8 @@ struct Bundle {
   std::string source;  // the vendor's published list, if it was taken from one
   std::vector<Rule> rules;
   std::vector<std::vector<Rule>> sites;  // groups among `rules` that make up one site, its own name first
+
+  bool operator==(const Bundle&) const = default;
 };
 using Bundles = std::map<std::string, Bundle, std::less<>>;
 

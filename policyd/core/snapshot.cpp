@@ -1,6 +1,14 @@
 #include "policyd/core/snapshot.h"
+#include "policyd/core/text.h"
 
 namespace antidrift {
+
+std::string subjects_of(const Expansion& expansion) {
+  if (expansion.explore) return "explore";
+  auto names = texts_of(expansion.domains);
+  names.insert(names.end(), expansion.window_classes.begin(), expansion.window_classes.end());
+  return join(names, ", ");
+}
 
 PolicySnapshot expand_bundles(PolicySnapshot snapshot, const Bundles& bundles) {
   const auto expand = [&](std::vector<Rule>& rules) { rules = expand_bundles(rules, bundles); };

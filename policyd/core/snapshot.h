@@ -26,11 +26,15 @@ struct Expansion {
   std::vector<std::string> window_classes;
   bool explore = false;  // everything that is not blocked by name
   std::string reason;
+  Deadline began;
   Deadline deadline;
   std::vector<Rule> unguarded;  // those of `domains` that name a guarded site, and have waited for it
 
   bool operator==(const Expansion&) const = default;
 };
+
+// Its sites and apps, or `explore`.
+std::string subjects_of(const Expansion& expansion);
 
 // All that enforcement knows about the state.
 struct PolicySnapshot {

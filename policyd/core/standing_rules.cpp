@@ -46,16 +46,22 @@ void StandingRules::Builder::add(List list, const Rule& rule) {
 }
 
 StandingRules StandingRules::Builder::build() && {
-  return {std::move(names_).build(), std::move(addresses_)};
+  return std::move(*this).build([](NameIndex::Builder&& names) { return std::move(names).build(); });
 }
 
 StandingRules StandingRules::Builder::build(NameIndex (*keep)(NameIndex::Builder&&)) && {
+  for (auto& list : addresses_) {
+    std::ranges::sort(list);
+    list.erase(std::unique(list.begin(), list.end()), list.end());
+  }
   return {keep(std::move(names_)), std::move(addresses_)};
 }
 
 bool StandingRules::covers(List list, const Rule& rule) const {
   if (const auto* address = rule.address()) {
-    return std::ranges::any_of(addresses_in(list), [&](const auto& listed) { return listed.covers(*address); });
+    // Comparing two long lists asks mostly about rules that both have.
+    return std::ranges::binary_search(addresses_in(list), *address) ||
+           std::ranges::any_of(addresses_in(list), [&](const auto& listed) { return listed.covers(*address); });
   }
   if (rule.name() == nullptr) return false;
   NameView name = rule.name()->name;
@@ -65,6 +71,14 @@ bool StandingRules::covers(List list, const Rule& rule) const {
       return list != List::guarded || !is_spared_by_guard(rule.name()->name, name);
   }
   return false;
+}
+
+void StandingRules::for_each(List list, const std::function<void(const Rule&)>& visit) const {
+  names.for_each([&](NameView name, uint16_t flags) {
+    if ((flags & subtree_flag(list)) != 0) visit({NameRule{DomainName(name)}});
+    if ((flags & exact_flag(list)) != 0) visit({NameRule{DomainName(name), true}});
+  });
+  for (const auto& address : addresses_in(list)) visit({address});
 }
 
 }  // namespace antidrift

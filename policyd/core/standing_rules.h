@@ -26,7 +26,7 @@ bool is_spared_by_guard(NameView name, NameView guard);
 // The rules that come from root's configuration and the baseline, and so do not change with the commitment.
 struct StandingRules {
   NameIndex names;
-  std::array<std::vector<AddressRule>, list_count> addresses;  // by List
+  std::array<std::vector<AddressRule>, list_count> addresses;  // by List, each sorted
 
   // The flags in `names`.
   static constexpr uint16_t subtree_flag(List list) { return static_cast<uint16_t>(1U << (2 * int(list))); }
@@ -38,6 +38,8 @@ struct StandingRules {
 
   // Whether one rule on the list matches all that `rule` does.
   bool covers(List list, const Rule& rule) const;
+
+  void for_each(List list, const std::function<void(const Rule&)>& visit) const;
 
   class Builder {
    public:

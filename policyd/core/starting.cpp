@@ -55,7 +55,7 @@ Commitment commitment_from(Change& change, const command::Start& start) {
 // Every commitment starts from Planning.
 void reach_planning(Change& change) {
   const State& state = change.state;
-  if (state.is_running() && state.session->commitment.is_open_hours()) {
+  if (state.in_open_hours()) {
     apply(change, command::Switch{.reason = "Back to work."});
   }
   if (state.is_running()) {
@@ -80,10 +80,9 @@ void start_or_wait(Change& change, Commitment commitment) {
   begin_wait(change, {.why = site + " is guarded.", .commitment = std::move(commitment)}, guarded_wait(change));
 }
 
-// It can lie aside for days, so one wait would otherwise keep a guarded site a single command away.
-void take_up_parked(Change& change) {
+// A commitment can lie stopped for days, so one wait would otherwise keep a guarded site a single command away.
+void guard_again(Change& change) {
   State& state = change.state;
-  state.session = std::exchange(state.parked, std::nullopt);
   const auto guarded = std::exchange(state.session->commitment.unguarded, {});
   if (guarded.empty()) return;
   for (const Rule& rule : guarded) std::erase(state.session->commitment.context.domains, rule);
@@ -118,7 +117,8 @@ void begin_open_hours(Change& change) {
   const auto& until = change.circumstances.open_hours_until;
   const State& state = change.state;
   if (!until || *until <= change.now.wall || until == state.declined_open_hours) return;
-  if (state.effective() != RuntimeState::locked || state.session) return;
+  if (state.effective() != RuntimeState::locked || state.session || change.now.boot < state.date_doubted_until)
+    return;
   change.enter(RuntimeState::planning, "Open hours have begun.");
   begin_session(change, {.id = change.circumstances.new_id(),
                          .created_at = change.now.wall,
@@ -171,8 +171,10 @@ void apply(Change& change, const command::Recover& /*recover*/) {
     refuse("there is no interrupted commitment to take up; `antidrift again` repeats the last one");
   }
   reach_planning(change);
-  if (!state.session) take_up_parked(change);
+  const bool parked = !state.session;
+  if (parked) state.session = std::exchange(state.parked, std::nullopt);
   Session& session = *state.session;
+  if (parked || change.now.wall > *session.record.ended_at + session.unused) guard_again(change);
   change.mark(CommitmentState::active);
   change.emit("session_recovered",
               {{"after", std::string(name_of(*session.ending))}, {"left_ms", session.unused.count()}});

@@ -78,10 +78,15 @@ struct State {
   uint32_t guarded_uses = 0;                    // on that day
   std::optional<WallTime> declined_open_hours;  // the end of a window that the person finished early
 
+  Deadline date_doubted_until;  // after the clock was set: no open hours and no new day begin before this
+  std::optional<Deadline> portal_until;
+  std::vector<WallTime> portal_openings;  // when the recent ones began
+
   RuntimeState effective() const {
     return glass && glass->result == OverrideResult::open ? RuntimeState::admin_override : runtime;
   }
   bool is_running() const { return session && !session->ending; }
+  bool in_open_hours() const { return is_running() && session->commitment.is_open_hours(); }
   bool review_pending() const { return session && session->ending; }
   // The wall clock bounds it too, or it could be set aside and taken up on a weak day.
   bool is_setting_up(WallTime now) const {

@@ -71,14 +71,20 @@ void apply(Change& change, const command::Switch& request) {
   change.enter(RuntimeState::planning, "Switching tasks.");
 }
 
-void apply(Change& change, const command::Finish& /*finish*/) {
-  const bool resting = change.running_session("finish").commitment.is_open_hours();
-  change.stop_session(Ending::finished);
-  if (!resting) return change.enter(RuntimeState::review, "You finished.");
-  change.state.declined_open_hours = change.circumstances.open_hours_until;
-  change.enter(RuntimeState::locked, "You ended the open hours.");
+void end_open_hours(Change& change, Ending ending, std::string reason) {
+  change.stop_session(ending);
+  change.enter(RuntimeState::locked, std::move(reason));
   change.mark(CommitmentState::completed);
   change.close_session(Outcome::completed);
+}
+
+void apply(Change& change, const command::Finish& /*finish*/) {
+  if (change.running_session("finish").commitment.is_open_hours()) {
+    change.state.declined_open_hours = change.circumstances.open_hours_until;
+    return end_open_hours(change, Ending::finished, "You ended the open hours.");
+  }
+  change.stop_session(Ending::finished);
+  change.enter(RuntimeState::review, "You finished.");
 }
 
 void apply(Change& change, const command::Abandon& abandon) {

@@ -34,6 +34,10 @@ std::vector<std::string> texts_of(const auto& values) {
 // Lines end in LF, CRLF or CR. Empty ones are visited too, so that they can be counted.
 void for_each_line(std::string_view text, const std::function<void(std::string_view)>& visit);
 
+constexpr std::string_view base_name(std::string_view path) {
+  return path.substr(path.rfind('/') + 1);
+}
+
 // Decimal digits and nothing else.
 std::optional<unsigned> parse_number(std::string_view text);
 

@@ -14,10 +14,6 @@ constexpr Duration expiry_tolerance = 1s;
   refuse("this snapshot {}, and ApplyPolicy may only tighten a running commitment", how);
 }
 
-bool covered(const std::vector<Rule>& rules, const Rule& rule) {
-  return std::ranges::any_of(rules, [&](const Rule& wider) { return wider.covers(rule); });
-}
-
 // An empty list judges nothing, so it is the loosest.
 bool narrows(const std::vector<std::string>& before, const std::vector<std::string>& after, bool judged_before,
              bool judged_after) {
@@ -36,7 +32,7 @@ void check_tighter(const PolicySnapshot& before, const PolicySnapshot& after) {
   for (const auto& rule : is.domains) {
     if (std::ranges::count(was.domains, rule) > 0) continue;
     // A more specific name would win against a block above it.
-    if (covered(was.blocked_domains, rule) || !(was_open || covered(was.domains, rule)))
+    if (any_covers(was.blocked_domains, rule) || !(was_open || any_covers(was.domains, rule)))
       loosens("adds " + rule.text());
   }
   for (const auto& rule : was.blocked_domains) {
@@ -64,8 +60,8 @@ void tighten(Change& change, PolicySnapshot snapshot, Duration left) {
   if (change.now.boot + left > session.deadline + expiry_tolerance) loosens("ends later");
   snapshot.allowed_context = normalised(std::move(snapshot.allowed_context));
   const Bundles& bundles = change.ruling.bundles;
-  check_tighter(expand_bundles(snapshot_of(change.state, change.ruling), bundles),
-                expand_bundles(snapshot, bundles));
+  const PolicySnapshot before = snapshot_of(change.state, change.ruling);
+  check_tighter(expand_bundles(before, bundles), expand_bundles(snapshot, bundles));
 
   for (size_t i = session.expansions.size(); i-- > 0;) {
     if (std::ranges::count(snapshot.expansions, session.expansions[i].id, &Expansion::id) == 0) {
@@ -75,7 +71,8 @@ void tighten(Change& change, PolicySnapshot snapshot, Duration left) {
   session.commitment.level = snapshot.enforcement_level;
   session.commitment.actions = snapshot.violation_actions;
   session.commitment.context = std::move(snapshot.allowed_context);
-  session.deadline = std::min(session.deadline, change.now.boot + left);
+  // During a pause the snapshot ends with the pause, and sending that back must not cut the timebox.
+  if (change.now.boot + left + expiry_tolerance < *before.deadline) session.deadline = change.now.boot + left;
   change.emit("policy_tightened", {{"commitment", session.commitment}});
 }
 

@@ -5,9 +5,20 @@
 
 #include <cerrno>
 
+#include "policyd/system/calendar.h"
 #include "policyd/system/clock.h"
 
 namespace antidrift {
+
+namespace {
+
+// At one fixed moment, so that the start of summer time is no change of zone.
+Duration zone_offset() {
+  static const WallTime moment = current_time().wall;
+  return local_day(moment).time_since_epoch() + local_time_of_day(moment) - moment.time_since_epoch();
+}
+
+}  // namespace
 
 ClockWatch::ClockWatch()
     : timer_(checked(timerfd_create(CLOCK_REALTIME, TFD_NONBLOCK | TFD_CLOEXEC), "create a timer")),
@@ -28,7 +39,8 @@ void ClockWatch::arm() {
 ClockWatch::Shift ClockWatch::offsets() {
   const Now now = current_time();
   const auto awake = std::chrono::duration_cast<Duration>(std::chrono::steady_clock::now().time_since_epoch());
-  return {now.boot.time_since_epoch() - awake, now.wall.time_since_epoch() - now.boot.time_since_epoch()};
+  return {now.boot.time_since_epoch() - awake,
+          now.wall.time_since_epoch() + zone_offset() - now.boot.time_since_epoch()};
 }
 
 ClockWatch::Shift ClockWatch::check() {

@@ -10,7 +10,7 @@ class ClockWatch {
  public:
   struct Shift {
     Duration slept{0};
-    Duration jumped{0};
+    Duration jumped{0};  // the local time, by a change of the date or of the time zone
   };
 
   ClockWatch();

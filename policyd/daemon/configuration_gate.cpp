@@ -6,7 +6,9 @@
 #include "policyd/firewall/break_glass.h"
 #include "policyd/settings/firewall_options.h"
 #include "policyd/settings/loosenings.h"
+#include "policyd/settings/tighter_part.h"
 #include "policyd/system/account.h"
+#include "policyd/system/file.h"
 
 namespace antidrift {
 namespace {
@@ -61,7 +63,19 @@ ConfigurationGate::ConfigurationGate(std::string path) : path_(std::move(path)),
     return;
   }
   in_force_ = read_configuration(path_);
-  for (const auto& [file, hash] : in_force_.files) stamps_[file] = stamp_of(file);
+  stamp_files(in_force_.settings);
+}
+
+void ConfigurationGate::stamp_files(const Settings& settings) {
+  const auto stamp = [&](const std::string& path) { stamps_.emplace(path, stamp_of(path)); };
+  stamp(path_);
+  stamp(settings.bundle_folder());
+  for (const auto& name : list_folder(settings.bundle_folder())) stamp(settings.bundle_folder() + "/" + name);
+  for (const ListKey& key : list_keys) {
+    for (const auto& entry : settings.*key.entries) {
+      if (!entry.rule) stamp(settings.path_of(entry));
+    }
+  }
 }
 
 void ConfigurationGate::examine() {
@@ -74,40 +88,45 @@ void ConfigurationGate::examine() {
 }
 
 void ConfigurationGate::consider(Configuration file) {
-  for (const auto& [path, hash] : file.files) stamps_.emplace(path, stamp_of(path));
+  stamp_files(file.settings);
   const bool changed = file.digest != in_force_.digest;
   if (changed) check_usable(in_force_.settings, file.settings);
   problem_.clear();
   if (file.digest == pending_digest()) return;
-  loosenings_ = changed ? loosenings(in_force_, file) : std::vector<std::string>();
-  approved_ = loosenings_.empty();
-  next_ = changed ? std::optional(std::move(file)) : std::nullopt;
-  if (pending_digest())
-    news_.push_back({"configuration_pending", {{"digest", next_->digest}, {"loosens", loosenings_}}});
+  due_ = pending_ = std::nullopt;
+  if (!changed) return;
+  loosenings_ = loosenings(in_force_, file);
+  if (loosenings_.empty()) {
+    due_ = std::move(file);
+    return;
+  }
+  due_ = tighter_part(in_force_, file);
+  news_.push_back({"configuration_pending", {{"digest", file.digest}, {"loosens", loosenings_}}});
+  pending_ = std::move(file);
 }
 
 void ConfigurationGate::reject(const std::string& why) {
-  next_.reset();
-  loosenings_.clear();
+  due_ = pending_ = std::nullopt;
   if (std::exchange(problem_, printable(why)) == printable(why)) return;
   journal("keeping the last good configuration: " + why);
   news_.push_back({"configuration_rejected", {{"error", problem_}}});
 }
 
 std::optional<std::string> ConfigurationGate::pending_digest() const {
-  return next_ && !approved_ ? std::optional(next_->digest) : std::nullopt;
+  return pending_ ? std::optional(pending_->digest) : std::nullopt;
 }
 
 void ConfigurationGate::approve() {
-  approved_ = true;
+  if (pending_) due_ = std::exchange(pending_, std::nullopt);
 }
 
 void ConfigurationGate::take_up(const std::function<void(const Configuration&)>& start) {
-  if (next_ && approved_) {
+  if (due_) {
     try {
-      start(*next_);
-      in_force_ = *std::exchange(next_, std::nullopt);
-      return keep_copy(loosenings_.empty() ? "it loosens nothing" : "approved");
+      start(*due_);
+      in_force_ = *std::exchange(due_, std::nullopt);
+      if (pending_) return keep_copy("the part that loosens nothing");
+      return keep_copy(loosenings_.empty() ? "it loosens nothing" : "approved", loosenings_);
     } catch (const std::runtime_error& error) {
       reject(error.what());
     }
@@ -116,10 +135,9 @@ void ConfigurationGate::take_up(const std::function<void(const Configuration&)>&
   if (!why_no_copy_.empty()) keep_copy(printable(std::exchange(why_no_copy_, {})));
 }
 
-void ConfigurationGate::keep_copy(std::string_view cause) {
-  news_.push_back(
-      {"configuration_accepted",
-       {{"digest", in_force_.digest}, {"cause", std::string(cause)}, {"loosens", std::exchange(loosenings_, {})}}});
+void ConfigurationGate::keep_copy(std::string_view cause, const std::vector<std::string>& loosens) {
+  news_.push_back({"configuration_accepted",
+                   {{"digest", in_force_.digest}, {"cause", std::string(cause)}, {"loosens", loosens}}});
   copy_problem_.clear();
   try {
     AcceptedCopy(in_force_.settings.state_dir).replace(in_force_);
@@ -129,7 +147,7 @@ void ConfigurationGate::keep_copy(std::string_view cause) {
 }
 
 ConfigurationStatus ConfigurationGate::status() const {
-  return {path_, pending_digest() ? loosenings_ : std::vector<std::string>(), problem_, next_ && approved_};
+  return {path_, pending_ ? loosenings_ : std::vector<std::string>(), problem_, due_.has_value()};
 }
 
 std::vector<std::string> ConfigurationGate::problems() const {
@@ -148,14 +166,17 @@ std::vector<std::string> ConfigurationGate::problems() const {
 }
 
 std::vector<std::string> ConfigurationGate::warnings() const {
-  for (const auto& [path, stamp] : stamps_) {
-    if (stamp_of(path) != stamp) return {path + " has changed. Run `sudo antidrift reload` to take it up."};
+  std::vector<std::string> warnings = in_force_.compiled.warnings;
+  const auto edited =
+      std::ranges::find_if(stamps_, [](const auto& file) { return stamp_of(file.first) != file.second; });
+  if (edited != stamps_.end()) {
+    warnings.insert(warnings.begin(), edited->first + " has changed. Run `sudo antidrift reload` to take it up.");
+  } else if (pending_) {
+    warnings.insert(warnings.begin(), fmt::format("A looser configuration is pending: {}. To apply it: `sudo "
+                                                  "antidrift override request configuration --reason \"...\"`.",
+                                                  join(loosenings_, "; ")));
   }
-  if (!pending_digest()) return {};
-  return {
-      fmt::format("A looser configuration is pending: {}. To apply it: `sudo antidrift override request "
-                  "configuration --reason \"...\"`.",
-                  join(loosenings_, "; "))};
+  return warnings;
 }
 
 }  // namespace antidrift

@@ -9,14 +9,15 @@
 
 namespace antidrift {
 
-// Decides which configuration is in force. The file takes the accepted one's place at once if it loosens nothing,
-// and otherwise only when it is approved.
+// Decides which configuration is in force. What the files tighten applies at once, and what they
+// loosen only when it is approved.
 class ConfigurationGate {
  public:
   // With no accepted copy the file is taken as it is, and this throws if it is broken.
   explicit ConfigurationGate(std::string path);
 
   const Settings& settings() const { return in_force_.settings; }
+  const std::string& digest() const { return in_force_.digest; }
 
   // Reads the file again.
   void examine();
@@ -37,16 +38,17 @@ class ConfigurationGate {
   std::vector<std::pair<std::string_view, Event::Details>> take_news() { return std::exchange(news_, {}); }
 
  private:
+  void stamp_files(const Settings& settings);
   void consider(Configuration file);
   void reject(const std::string& why);
-  void keep_copy(std::string_view cause);
+  void keep_copy(std::string_view cause, const std::vector<std::string>& loosens = {});
 
   std::string path_;
   Configuration in_force_;
-  std::string why_no_copy_;  // while `in_force_` is the file, taken as it was
-  std::optional<Configuration> next_;
-  std::vector<std::string> loosenings_;  // of `next_`
-  bool approved_ = false;
+  std::string why_no_copy_;               // while `in_force_` is the file, taken as it was
+  std::optional<Configuration> due_;      // to be taken up
+  std::optional<Configuration> pending_;  // waits for approval
+  std::vector<std::string> loosenings_;   // of that one, or of `due_` once it is approved
   std::string problem_;
   std::string copy_problem_;
   std::map<std::string, std::string> stamps_;  // of each file, when it was last read

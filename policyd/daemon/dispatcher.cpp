@@ -31,6 +31,7 @@ std::string Dispatcher::answer(Peer& peer, std::string_view line) {
     peer.sequence = request.sequence;
     return encode_result(request.request_id, run(peer, request));
   } catch (const Error& error) {
+    if (error.fault() == Fault::unknown_version && request.method.empty()) on_other_version();
     return encode_error(request.request_id, error);
   } catch (const std::exception& error) {
     journal(fmt::format("{} failed: {}", request.method, error.what()));

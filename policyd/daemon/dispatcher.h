@@ -35,6 +35,8 @@ class Dispatcher {
   }
   void add_json(std::string_view name, Access access, Handler handler);
 
+  std::function<void()> on_other_version = [] {};
+
   const std::vector<uid_t>& users() const { return users_; }
   void admit(const Peer& peer) const;
   std::string answer(Peer& peer, std::string_view line);

@@ -9,25 +9,16 @@ namespace antidrift {
 namespace {
 
 constexpr Duration retry_interval = 2s;
+constexpr Duration least_unseen_jump = 1min;  // less may be a time daemon's slewing since the last record
 constexpr size_t max_unlogged_events = 1000;
 constexpr size_t max_torn_bytes_kept = 1000;
-
-template <class... Kinds>
-bool is_one_of(const Command& command) {
-  return (std::holds_alternative<Kinds>(command) || ...);
-}
 
 // These go ahead on a full disk: they tighten, or they are the way out.
 bool needs_no_log(const Command& command) {
   using namespace command;
   if (const auto* step = std::get_if<Override>(&command)) return step->move == Override::Move::cancel;
-  return is_one_of<Lock, Finish, Abandon, EndExpansion, CancelWait, Violation, ForceLock, BreakGlass,
-                   EndBreakGlass>(command);
-}
-
-Event event_in(const State& state, std::string_view type, Event::Details details, const Now& now) {
-  return {type, std::move(details), now.wall,
-          state.session ? std::optional(state.session->commitment.id) : std::nullopt, state.effective()};
+  return is_one_of<Lock, Finish, Abandon, EndExpansion, CancelWait, Violation, ForceLock, BreakGlass, EndBreakGlass,
+                   ClosePortal>(command);
 }
 
 std::optional<Opening> opening_of(const State& state) {
@@ -62,6 +53,9 @@ Guardian::Guardian(Ruling ruling, Store& store, Enforcer& enforcer, std::string 
                                    now));
   }
   if (rebooted) append_step(step, after_reboot(step.state, saved->at, ruling_, circumstances));
+  const Duration jump = saved && !rebooted ? now.wall - saved->at.wall_at(now.boot) : 0s;
+  if (std::chrono::abs(jump) >= least_unseen_jump)
+    append_step(step, after_clock_jump(step.state, jump, ruling_, circumstances));
   append_step(step, antidrift::advance(step.state, ruling_, circumstances));
   if (glass && (!step.state.glass || step.state.glass->id != glass->id)) {
     append_step(step, decide(step.state, command::BreakGlass{*glass}, ruling_, circumstances));
@@ -103,25 +97,15 @@ void Guardian::advance(const Circumstances& circumstances) {
   take(antidrift::advance(state_, ruling_, circumstances), circumstances.now, OnFailure::carry_on);
 }
 
-void Guardian::renew(const Circumstances& circumstances) {
+void Guardian::renew(const Circumstances& circumstances, Duration clock_jump) {
   in_force_.reset();
-  advance(circumstances);
+  Step step = clock_jump != 0s ? after_clock_jump(state_, clock_jump, ruling_, circumstances) : Step{state_};
+  append_step(step, antidrift::advance(step.state, ruling_, circumstances));
+  take(std::move(step), circumstances.now, OnFailure::carry_on);
 }
 
 void Guardian::record(std::string_view type, Event::Details details, const Now& now) {
   take({state_, {event_in(state_, type, std::move(details), now)}}, now, OnFailure::carry_on);
-}
-
-void Guardian::set_portal(std::optional<Deadline> until, std::string_view type, Event::Details details,
-                          const Now& now) {
-  const auto before = std::exchange(portal_until_, until);
-  try {
-    take({state_, {event_in(state_, type, std::move(details), now)}}, now,
-         until ? OnFailure::refuse : OnFailure::carry_on);
-  } catch (const Error&) {
-    portal_until_ = before;
-    throw;
-  }
 }
 
 std::optional<Deadline> Guardian::next_deadline(Deadline now) const {
@@ -147,8 +131,7 @@ void Guardian::take(Step step, const Now& now, OnFailure on_failure) {
 }
 
 void Guardian::put_in_force(Step& step, const Now& now, OnFailure on_failure) {
-  PolicySnapshot wanted = snapshot_of(step.state, ruling_);
-  wanted.portal_until = portal_until_;
+  const PolicySnapshot wanted = snapshot_of(step.state, ruling_);
   const auto opening = opening_of(step.state);
   if (wanted == in_force_ && opening == opening_) return;
   PolicySnapshot stamped = wanted;

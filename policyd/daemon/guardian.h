@@ -34,14 +34,12 @@ class Guardian {
   void advance(const Circumstances& circumstances);
   std::optional<Deadline> next_deadline(Deadline now) const;
 
-  // Applies the policy afresh, because the kernel's timers have stood still.
-  void renew(const Circumstances& circumstances);
+  // Applies the policy afresh: the kernel's timers stop during sleep, and the snapshot names its end by the wall
+  // clock.
+  void renew(const Circumstances& circumstances, Duration clock_jump = 0s);
 
   // Logs something that changes no state.
   void record(std::string_view type, Event::Details details, const Now& now);
-
-  // Opens or closes the network for a captive portal, and logs that. An opening that cannot be logged is refused.
-  void set_portal(std::optional<Deadline> until, std::string_view type, Event::Details details, const Now& now);
 
   std::vector<std::string> problems() const;
   void forget_log_damage() { log_damaged_ = false; }
@@ -64,7 +62,7 @@ class Guardian {
   PolicySnapshot snapshot_;
   std::optional<PolicySnapshot> in_force_;  // without its stamps; nothing if it has to be applied again
   std::optional<Opening> opening_;
-  std::optional<Deadline> portal_until_;
+
   std::shared_ptr<const Policy> policy_;
   std::vector<Event> unlogged_;
   std::string apply_problem_;

@@ -2,8 +2,8 @@
 
 #include <csignal>
 
-#include "policyd/daemon/daemon.h"
 #include "policyd/daemon/journal.h"
+#include "policyd/daemon/methods/methods.h"
 #include "policyd/daemon/privileges.h"
 #include "policyd/system/file.h"
 #include "policyd/system/one_option.h"
@@ -24,6 +24,10 @@ void run_daemon(const std::string& config) {
   for (bool again = true; again;) {
     std::optional<Daemon> daemon;
     gate.take_up([&](const Configuration& configuration) { daemon.emplace(configuration, gate); });
+    for (const auto add :
+         {add_starting_methods, add_command_methods, add_admin_methods, add_inquiry_methods, add_obligation_methods,
+          add_desktop_methods, add_network_methods, add_planner_methods, add_history_methods})
+      add(*daemon);
     again = daemon->run();
   }
 }

@@ -16,12 +16,13 @@ bool MonitorWatch::needs(Monitor monitor) const {
 }
 
 bool MonitorWatch::is_watching(const State& state) const {
-  return !required_.empty() && state.is_running() && !state.glass && !state.session->commitment.is_open_hours();
+  return !required_.empty() && state.is_running() && !state.glass && !state.in_open_hours();
 }
 
 void MonitorWatch::hear(const Heartbeat& beat, Deadline now) {
   last_ = beat;
   heard_at_ = now;
+  other_release_ = false;
   if (beat.activitywatch_error.empty()) activitywatch_sound_at_ = now;
   if (beat.first) starts_.push_back(now);
   if (starts_.size() > starts_in_a_loop) starts_.pop_front();
@@ -61,6 +62,12 @@ std::optional<std::string> MonitorWatch::reason_to_lock(const State& state, Dead
   if (agent_is_there(now)) {
     return fmt::format("ActivityWatch is required, and has failed for {}: {}. Start it, {}",
                        format_duration(grace_), last_.activitywatch_error, how_to_recover);
+  }
+  if (other_release_) {
+    return fmt::format(
+        "The desktop agent seems to be from another release, which policyd cannot understand. Log in again, or "
+        "install one release of both, {}",
+        how_to_recover);
   }
   return fmt::format(
       "The desktop agent has been silent for {}. Start `antidrift-agent` in your desktop session, {}",

@@ -18,6 +18,7 @@ class MonitorWatch {
       : required_(std::move(required)), grace_(grace), grace_from_(now) {}
 
   void hear(const Heartbeat& beat, Deadline now);
+  void hear_other_release() { other_release_ = true; }
   void require_none() { required_.clear(); }
 
   // Nothing before `now` is held against a monitor: the machine slept, or the commitment had not begun.
@@ -46,6 +47,7 @@ class MonitorWatch {
   Duration grace_;
   Deadline grace_from_;
   bool was_logged_out_ = false;
+  bool other_release_ = false;  // a program was turned away for its schema version, since the last heartbeat
   Heartbeat last_;
   std::optional<Deadline> heard_at_;
   std::optional<Deadline> activitywatch_sound_at_;

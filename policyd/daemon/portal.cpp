@@ -2,49 +2,70 @@
 
 #include <thread>
 
-#include "policyd/core/duration.h"
-#include "policyd/daemon/daemon.h"
 #include "policyd/system/clock.h"
 
 namespace antidrift {
 namespace {
 
+constexpr std::string_view usual_check_page = "http://nmcheck.gnome.org/check_network_status.txt";
 constexpr Duration settling_time = 1s;  // addresses, routes and name servers arrive one by one
+constexpr Duration joining_time = 10s;
 constexpr Duration check_interval_while_open = 1s;
 constexpr Duration check_interval_while_shut = 15s;
 constexpr Duration check_retry_delay = 3s;
 constexpr int silent_checks_tried = 3;
 constexpr size_t names_looked_up_again = 100;
 
-// A filtering proxy that redirects the check looks like a portal for ever.
-constexpr size_t openings_per_hour = 3;
-
 }  // namespace
 
-Portal::Portal(Daemon& daemon, std::function<void()> drop_caches)
-    : daemon_(daemon), drop_caches_(std::move(drop_caches)) {}
+Portal::Portal(const Settings& settings, Parts parts, SystemBus& bus, Server& server)
+    : parts_(std::move(parts)),
+      configured_(settings.portal_check.has_value()),
+      check_page_(settings.portal_check.value_or(CheckPage::parse(usual_check_page))),
+      opening_(settings.portal_opening) {
+  server.watch(alarm_->fd(), [this] { pump(); });
+  follow_connectivity(bus, [this](bool behind_portal) { hear_from_desktop(behind_portal); });
+  // An opening from before a restart still has to end once the network works.
+  if (!is_open()) return;
+  page_ = check_page_.text();
+  check_at(boot_time() + settling_time);
+}
 
 void Portal::moved() {
   leave("The network changed.");
   // Joining one network is several changes, and only the first ends what the last network said.
-  if (!next_check_ && !check_.valid()) trusted_until_ = daemon_.appliance.firewall.book_mark();
-  check_soon();
+  if (std::exchange(joining_until_, boot_time() + joining_time) <= boot_time())
+    trusted_until_ = parts_.firewall.book_mark();
+  // The person asked about the last network, not this one.
+  next_check_.reset();
+  wants_result_ = false;
+  check_is_outdated_ = check_.valid();
+  check_if_configured();
 }
 
-void Portal::check_soon() {
-  if (!daemon_.settings.portal_check) return;
-  wants_result_ = true;
-  check_is_outdated_ = check_.valid();
-  silent_checks_ = 0;
-  next_check_ = boot_time() + settling_time;
-  set_alarm();
+void Portal::check_if_configured() {
+  if (configured_) check_at(boot_time() + settling_time);
+}
+
+void Portal::hear_from_desktop(bool behind_portal) {
+  if (behind_portal == desktop_sees_one_) return;
+  if (behind_portal) note_detected();
+  desktop_sees_one_ = behind_portal;
+  if (behind_portal) check_if_configured();
+  if (!behind_portal && !page_) forget_answers();
 }
 
 void Portal::check_now() {
-  if (!daemon_.settings.portal_check) refuse("portals are not looked for, as network.portal_check is empty");
-  drop_caches_();  // the true address from before the portal would hide one that works by DNS alone
-  check_soon();
-  next_check_ = Deadline();
+  parts_.name_servers
+      .drop_caches();  // the true address from before the portal would hide one that works by DNS alone
+  check_at(Deadline());
+}
+
+void Portal::check_at(Deadline when) {
+  wants_result_ = true;
+  check_is_outdated_ = check_.valid();
+  silent_checks_ = 0;
+  next_check_ = when;
   set_alarm();
 }
 
@@ -54,31 +75,27 @@ void Portal::pump() {
     const ProbeResult result = check_.get();
     if (!std::exchange(check_is_outdated_, false)) take(result);
   }
-  if (open_until_ && *open_until_ <= boot_time()) close("Its time ran out.");
   if (!check_.valid() && next_check_ && *next_check_ <= boot_time()) start_check();
   set_alarm();
 }
 
 void Portal::set_alarm() {
-  const auto next = check_.valid() ? std::nullopt : next_check_;
-  alarm_->set(next && open_until_ ? std::min(next, open_until_) : std::max(next, open_until_));
+  alarm_->set(check_.valid() ? std::nullopt : next_check_);
   // The thread may have rung just before that.
-  if (check_.valid() && check_.wait_for(0s) == std::future_status::ready) alarm_->set(Deadline());
+  if (check_.valid() && check_.wait_for(0s) == std::future_status::ready) alarm_->ring();
 }
 
 void Portal::start_check() {
   next_check_.reset();
-  if (daemon_.appliance.firewall.uplinks().empty() || !daemon_.settings.portal_check) {
+  if (parts_.firewall.uplinks().empty())
     return take({ProbeResult::Kind::absent, "this machine has no default route"});
-  }
-  if (page_) drop_caches_();  // or the forged address would be tried for its whole TTL
-  std::packaged_task<ProbeResult()> probe(
-      [page = *daemon_.settings.portal_check] { return probe_for_portal(page); });
+  if (page_) parts_.name_servers.drop_caches();  // or the forged address would be tried for its whole TTL
+  std::packaged_task<ProbeResult()> probe([page = check_page_] { return probe_for_portal(page); });
   check_ = probe.get_future();
   // Detached, since a look-up cannot be interrupted and must not hold up policyd's end.
   std::thread([probe = std::move(probe), alarm = alarm_]() mutable {
     probe();
-    alarm->set(Deadline());
+    alarm->ring();
   }).detach();
 }
 
@@ -88,26 +105,38 @@ void Portal::take(const ProbeResult& result) {
   failure_ = result.kind == silent || result.kind == absent ? result.detail : "";
   silent_checks_ = result.kind == silent ? silent_checks_ + 1 : 0;
   if (result.kind == portal) {
-    if (!std::exchange(page_, result.detail)) daemon_.guardian.record("portal_detected", {}, current_time());
-    next_check_ = boot_time() + (open_until_ ? check_interval_while_open : check_interval_while_shut);
+    note_detected();
+    page_ = result.detail;
+    next_check_ = boot_time() + (is_open() ? check_interval_while_open : check_interval_while_shut);
   } else if (result.kind == silent && silent_checks_ < silent_checks_tried) {
     next_check_ = boot_time() + check_retry_delay;
+  } else if (result.kind == clear) {
+    hear_from_desktop(false);  // which may not look again for minutes
+    leave("The network works.");
+    trusted_until_ = parts_.firewall.book_mark();
   } else {
-    leave(result.kind == clear ? "The network works." : "The portal no longer answers.");
-    if (result.kind == clear) trusted_until_ = daemon_.appliance.firewall.book_mark();
+    leave("The portal no longer answers.");
   }
 }
 
-void Portal::leave(std::string_view reason) {
+void Portal::note_detected() const {
+  if (!page_ && !desktop_sees_one_) parts_.guardian.record("portal_detected", {}, current_time());
+}
+
+void Portal::leave(std::string reason) {
   if (!std::exchange(page_, std::nullopt)) return;
-  close(reason);
+  close(std::move(reason));
+  forget_answers();
+}
+
+void Portal::forget_answers() const {
   // The book first: an answer cached in between would have no address open.
-  auto names = daemon_.appliance.firewall.forget_since(trusted_until_);
-  drop_caches_();
-  daemon_.guardian.record("portal_left", {{"names_forgotten", std::ssize(names)}}, current_time());
+  auto names = parts_.firewall.forget_since(trusted_until_);
+  parts_.name_servers.drop_caches();
+  parts_.guardian.record("portal_left", {{"names_forgotten", std::ssize(names)}}, current_time());
 
   // Some of those answers were true, and a browser that holds one will not ask again.
-  const Policy& policy = daemon_.guardian.policy();
+  const Policy& policy = parts_.guardian.policy();
   const GrantMask live = policy.live_grants(boot_time());
   std::erase_if(names, [&](const DomainName& name) { return policy.judge(name, live).grants == 0; });
   names.resize(std::min(names.size(), names_looked_up_again));
@@ -115,35 +144,30 @@ void Portal::leave(std::string_view reason) {
 }
 
 void Portal::open() {
-  const Now now = daemon_.catch_up().now;
-  if (open_until_) return;
   if (!page_)
     refuse("no captive portal is detected{}, so nothing was opened", failure_.empty() ? "" : ": " + failure_);
-  std::erase_if(openings_, [&](Deadline began) { return began + 1h <= now.boot; });
-  if (openings_.size() >= openings_per_hour) {
-    refuse("the network was opened for a portal {} times in the last hour; try again in {}, or use break-glass",
-           openings_.size(),
-           format_duration(std::chrono::ceil<std::chrono::minutes>(openings_.front() + 1h - now.boot)));
-  }
-  const Duration length = daemon_.settings.portal_opening;
-  daemon_.guardian.set_portal(now.boot + length, "portal_opened", {{"length_ms", length.count()}}, now);
-  open_until_ = now.boot + length;
-  openings_.push_back(now.boot);
-  next_check_ = now.boot + check_interval_while_open;
+  parts_.execute(command::OpenPortal{opening_});
+  next_check_ = boot_time() + check_interval_while_open;
   set_alarm();
 }
 
-void Portal::close(std::string_view reason) {
-  if (!std::exchange(open_until_, std::nullopt)) return;
-  daemon_.guardian.set_portal({}, "portal_closed", {{"reason", std::string(reason)}}, current_time());
+void Portal::close(std::string reason) const {
+  parts_.execute(command::ClosePortal{std::move(reason)});
 }
 
 PortalCheck Portal::state() const {
-  const Now now = current_time();
-  PortalCheck state{.checking = wants_result_, .failure = failure_};
-  if (page_) state.portal = PortalStatus{*page_};
-  if (open_until_) state.portal->opening = Countdown{now.left_until(*open_until_), now.wall_at(*open_until_)};
+  PortalCheck state{.address = check_page_.text(), .checking = wants_result_, .failure = failure_};
+  if (!page_ && !desktop_sees_one_) return state;
+  state.portal = PortalStatus{page_.value_or(state.address)};
+  if (const auto until = parts_.guardian.state().portal_until)
+    state.portal->opening = Countdown::to(*until, current_time());
   return state;
+}
+
+std::vector<std::string> Portal::problems() const {
+  if (is_open()) return {"The network is open for signing in to a captive portal; it closes once you have."};
+  if (!page_ && !desktop_sees_one_) return {};
+  return {"A captive portal keeps sites from loading. Run `antidrift portal` to sign in to this network."};
 }
 
 }  // namespace antidrift

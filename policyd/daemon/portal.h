@@ -1,44 +1,55 @@
 #pragma once
 
-#include <deque>
 #include <future>
 
+#include "policyd/daemon/guardian.h"
+#include "policyd/daemon/name_servers.h"
 #include "policyd/daemon/portal_probe.h"
 #include "policyd/protocol/network.h"
-#include "policyd/system/alarm.h"
 
 namespace antidrift {
 
-class Daemon;
-
-// Finds captive portals, opens the network for signing in to one, and afterwards forgets what it said. With no
-// portal it does nothing until it is told that the network has changed.
+// Finds captive portals, opens the network for signing in to one, and afterwards forgets what it said.
+// Unasked it fetches only a page that root has configured; otherwise it goes by what NetworkManager says.
 class Portal {
  public:
-  Portal(Daemon& daemon, std::function<void()> drop_caches);
-
-  // Call pump() whenever fd() is readable.
-  int fd() const { return alarm_->fd(); }
-  void pump();
+  struct Parts {
+    Guardian& guardian;
+    Firewall& firewall;
+    NameServers& name_servers;
+    std::function<void(const Command&)> execute;
+  };
+  Portal(const Settings& settings, Parts parts, SystemBus& bus, Server& server);
 
   // The machine has joined another network, or left one.
   void moved();
-  void check_soon();
-  void check_now();
+  void check_if_configured();
 
+  // The person has asked.
+  void check_now();
   void open();
-  void close(std::string_view reason);
+  void close(std::string reason) const;
 
   PortalCheck state() const;
+  std::vector<std::string> problems() const;
 
  private:
+  bool is_open() const { return parts_.guardian.state().portal_until.has_value(); }
+  void hear_from_desktop(bool behind_portal);
+  void check_at(Deadline when);
+  void pump();
   void start_check();
   void take(const ProbeResult& result);
-  void leave(std::string_view reason);
+  void note_detected() const;
+  void leave(std::string reason);
+  void forget_answers() const;
   void set_alarm();
 
-  Daemon& daemon_;
-  std::function<void()> drop_caches_;
+  Parts parts_;
+  bool configured_;
+  CheckPage check_page_;
+  Duration opening_;
+
   std::shared_ptr<Alarm> alarm_ = std::make_shared<Alarm>();  // the check's thread rings it too
   std::future<ProbeResult> check_;
   bool wants_result_ = false;  // a check was called for, and none has ended since
@@ -47,10 +58,10 @@ class Portal {
   int silent_checks_ = 0;
   std::string failure_;
 
-  std::optional<std::string> page_;  // while there is a portal
-  uint64_t trusted_until_ = 0;       // a mark in the address book; what came after it may be forged
-  std::optional<Deadline> open_until_;
-  std::deque<Deadline> openings_;  // when the recent ones began
+  std::optional<std::string> page_;  // while a check of our own finds a portal
+  bool desktop_sees_one_ = false;
+  uint64_t trusted_until_ = 0;  // a mark in the address book; what came after it may be forged
+  Deadline joining_until_;
 };
 
 }  // namespace antidrift

@@ -3,18 +3,6 @@
 namespace antidrift {
 namespace {
 
-Countdown countdown_to(Deadline deadline, const Now& now) {
-  return {now.left_until(deadline), now.wall_at(deadline)};
-}
-
-std::string what_waits(const Wait& wait) {
-  if (wait.commitment) return wait.commitment->next_action;
-  if (wait.expansion->explore) return "explore";
-  auto names = texts_of(wait.expansion->domains);
-  names.insert(names.end(), wait.expansion->window_classes.begin(), wait.expansion->window_classes.end());
-  return join(names, ", ");
-}
-
 KernelStatus kernel_status(const Policy& policy, const FirewallStatus& kernel, const Now& now) {
   const bool everything = std::ranges::any_of(policy.grants(), [&](const Grant& grant) {
     return grant.everything && std::ranges::count(kernel.gates, grant.id, &FirewallStatus::Gate::grant) > 0;
@@ -64,7 +52,7 @@ Status status_of(const Guardian& guardian, const FirewallStatus& kernel, const N
   if (const auto& session = state.session) {
     status.commitment = session->commitment;
     status.session = {session->record,
-                      state.is_running() ? std::optional(countdown_to(session->deadline, now)) : std::nullopt,
+                      state.is_running() ? std::optional(Countdown::to(session->deadline, now)) : std::nullopt,
                       session->extended,
                       session->expansion_count,
                       session->violations,
@@ -72,14 +60,16 @@ Status status_of(const Guardian& guardian, const FirewallStatus& kernel, const N
                       session->extendable};
     status.pause = session->pause;
     for (const auto& expansion : session->expansions)
-      status.expansions.push_back({expansion, countdown_to(expansion.deadline, now)});
+      status.expansions.push_back({expansion, Countdown::to(std::min(expansion.deadline, session->deadline), now)});
   }
   if (const auto& wait = state.wait)
-    status.wait = {wait->id, wait->why, what_waits(*wait), countdown_to(wait->until, now)};
+    status.wait = {wait->id, wait->why,
+                   wait->commitment ? wait->commitment->next_action : subjects_of(*wait->expansion),
+                   Countdown::to(wait->until, now)};
   if (const auto& glass = state.glass)
-    status.glass = {*glass, countdown_to(open ? glass->opening.until : glass->opening.from, now)};
+    status.glass = {*glass, Countdown::to(open ? glass->opening.until : glass->opening.from, now)};
   for (const auto& request : state.overrides)
-    status.overrides.push_back({request, countdown_to(request.opening.from, now)});
+    status.overrides.push_back({request, Countdown::to(request.opening.from, now)});
   status.setting_up = state.is_setting_up(now.wall);
   if (const Session* session = state.recoverable()) status.recoverable = session->commitment;
   return status;

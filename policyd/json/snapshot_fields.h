@@ -27,6 +27,7 @@ void fields(auto& f, Expansion& expansion) {
   f("window_classes", expansion.window_classes);
   f("explore", expansion.explore);
   f("reason", expansion.reason);
+  f("began_ms", expansion.began);
   f("deadline_ms", expansion.deadline);
   f("unguarded", expansion.unguarded);
 }

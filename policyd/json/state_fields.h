@@ -90,6 +90,9 @@ void fields(auto& f, State& state) {
   f("guarded_day", state.guarded_day);
   f("guarded_uses", state.guarded_uses);
   f("declined_open_hours", state.declined_open_hours);
+  f("date_doubted_until_ms", state.date_doubted_until);
+  f("portal_until_ms", state.portal_until);
+  f("portal_openings", state.portal_openings);
 }
 
 void fields(auto& f, Limits& limits) {

@@ -40,8 +40,9 @@ void decode_request(std::string_view line, Request& request) {
   // Before anything else, since another version may have other keys.
   if (const auto version = document["schema_version"].text(); version != std::to_string(protocol_version)) {
     fail(Fault::unknown_version,
-         "the request has schema version {}, and policyd speaks {}; use programs from one release", quote(version),
-         protocol_version);
+         "the request has schema version {}, and policyd speaks {}. Use programs from one release: after an "
+         "upgrade, log in again. `sudo antidrift break-glass` works without policyd",
+         quote(version), protocol_version);
   }
   json::read(document.root(), request, json::UnknownKeys::refuse);
   if (request.request_id.empty()) fail(Fault::malformed, "request_id is empty");

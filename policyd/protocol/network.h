@@ -6,11 +6,13 @@
 namespace antidrift {
 
 struct PortalCheck {
+  std::string address;  // that a check fetches
   bool checking = false;
   std::optional<PortalStatus> portal;
   std::string failure;  // why the last check reached nothing
 
   friend void fields(auto& f, PortalCheck& check) {
+    f("address", check.address);
     f("checking", check.checking);
     f("portal", check.portal);
     f("failure", check.failure);

@@ -45,10 +45,29 @@ struct ResolveParams {
   }
 };
 
+struct RunReport {
+  RunVerdict run;
+  // Of a run that is about to start, to be judged against the commitment's repos and commands.
+  std::optional<std::string> folder;
+  std::optional<std::string> program;
+
+  friend void fields(auto& f, RunReport& report) {
+    fields(f, report.run);
+    f("folder", report.folder);
+    f("program", report.program);
+  }
+};
+
 struct RunRecorded {
   std::optional<std::string> commitment_id;  // without one, nothing was logged
+  std::vector<std::string> warnings;         // how it strays from the commitment, at level `warn`
+  std::vector<std::string> refusals;         // and at a stricter one, which means that it must not start
 
-  friend void fields(auto& f, RunRecorded& recorded) { f("commitment_id", recorded.commitment_id); }
+  friend void fields(auto& f, RunRecorded& recorded) {
+    f("commitment_id", recorded.commitment_id);
+    f("warnings", recorded.warnings);
+    f("refusals", recorded.refusals);
+  }
 };
 
 struct LastRunParams {
@@ -67,7 +86,7 @@ namespace method {
 inline constexpr Method<ObligationQuery, CommitmentLedger> get_obligations{"GetObligations"};
 inline constexpr Method<Promise, Obligation> add_obligation{"AddObligation"};
 inline constexpr Method<ResolveParams, Obligation> resolve_obligation{"ResolveObligation"};
-inline constexpr Method<RunVerdict, RunRecorded> record_run{"RecordRun"};
+inline constexpr Method<RunReport, RunRecorded> record_run{"RecordRun"};
 inline constexpr Method<LastRunParams, LastRun> get_last_run{"GetLastRun"};
 }  // namespace method
 

@@ -10,6 +10,10 @@ struct Countdown {
   Duration left{0};
   WallTime at;
 
+  static Countdown to(Deadline deadline, const Now& now) {
+    return {now.left_until(deadline), now.wall_at(deadline)};
+  }
+
   void add_to(auto& f) {
     f("time_left_ms", left);
     f("ends_at", at);
@@ -156,12 +160,14 @@ struct Status {
 struct Reply {
   Status status;
   std::vector<std::string> notes;
-  bool waiting = false;  // the command has only begun `status.wait`
+  bool waiting = false;    // the command has only begun `status.wait`
+  bool unchanged = false;  // what it asks for was so already
 
   friend void fields(auto& f, Reply& reply) {
     fields(f, reply.status);
     f("notes", reply.notes);
     f("waiting", reply.waiting);
+    f("unchanged", reply.unchanged);
   }
 };
 

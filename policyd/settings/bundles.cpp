@@ -6,6 +6,7 @@
 #include "policyd/core/text.h"
 #include "policyd/settings/toml_file.h"
 #include "policyd/system/embedded.h"
+#include "policyd/system/file.h"
 
 namespace antidrift {
 
@@ -14,6 +15,7 @@ std::span<const EmbeddedFile> shipped_bundle_files();
 namespace {
 
 constexpr std::string_view bundle_suffix = ".toml";
+constexpr size_t max_bundle_size = size_t{1} << 20;
 
 std::vector<Rule> read_bundle_rules(const toml::node& list) {
   return toml_items(list, "", [](const toml::node& item) {
@@ -29,8 +31,6 @@ std::string bundle_name(std::string_view file_name) {
       .bundle_rule()
       ->name;
 }
-
-}  // namespace
 
 Bundle parse_bundle(std::string_view text, const std::string& path) {
   Bundle bundle;
@@ -54,17 +54,16 @@ Bundle parse_bundle(std::string_view text, const std::string& path) {
   return bundle;
 }
 
-Bundles read_bundles(const std::string& folder, const FileSource& files) {
+}  // namespace
+
+Bundles read_bundles(const std::string& folder) {
   Bundles bundles;
   for (const auto& [name, content] : shipped_bundle_files())
     bundles[bundle_name(name)] = parse_bundle(content, std::string(name));
-  for (const auto& name : files.list(folder)) {
+  for (const auto& name : list_folder(folder)) {
     if (!name.ends_with(bundle_suffix) || name.starts_with('.')) continue;
     const std::string path = fmt::format("{}/{}", folder, name);
-    std::string text;
-    files.read(
-        path, [&](std::string_view block) { text += block; }, size_t{1} << 20);
-    bundles[bundle_name(name)] = parse_bundle(text, path);
+    bundles[bundle_name(name)] = parse_bundle(read_file(path, max_bundle_size), path);
   }
   return bundles;
 }

@@ -11,8 +11,7 @@ CheckPage CheckPage::parse(std::string_view url) {
   constexpr std::string_view scheme = "http://";
   url = trim(url);
   if (!url.starts_with(scheme) || !is_plain_link(url)) {
-    invalid(R"({} is no plain http:// link, which is all that a portal answers; "" turns the check off)",
-            quote(url));
+    invalid("{} is no plain http:// link, which is all that a portal answers", quote(url));
   }
   url.remove_prefix(scheme.size());
   const size_t slash = url.find('/');

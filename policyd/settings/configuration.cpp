@@ -4,139 +4,116 @@
 
 #include "policyd/chain/record.h"
 #include "policyd/json/mapping.h"
+#include "policyd/system/file.h"
 
+// The copy is two files: the manifest, and the bytes of the NameIndex under the manifest's hash as their name.
 namespace antidrift {
 namespace {
 
 constexpr int64_t copy_format = 1;
 constexpr std::string_view manifest_name = "manifest.json";
 
-// Each file's copy is named for its hash.
-struct ListedFile {
-  std::string path;
-  std::string hash;
+struct NamedBundle {
+  std::string name;
+  Bundle bundle;
 };
 
 struct Manifest {
   int64_t format = copy_format;
   std::string path;
-  std::vector<ListedFile> files;
+  std::string settings;
+  std::vector<NamedBundle> bundles;
+  std::vector<std::vector<Rule>> addresses;  // by List
+  std::string names_sha256;
+  std::vector<std::string> warnings;
 };
 
-void fields(auto& f, ListedFile& file) {
-  f.required("path", file.path);
-  f.required("hash", file.hash);
+void fields(auto& f, NamedBundle& named) {
+  f.required("name", named.name);
+  f("description", named.bundle.description);
+  f("source", named.bundle.source);
+  f("rules", named.bundle.rules);
+  f("sites", named.bundle.sites);
 }
 
 void fields(auto& f, Manifest& manifest) {
   f.required("format", manifest.format);
-  f("path", manifest.path);
-  f("files", manifest.files);
+  f.required("path", manifest.path);
+  f.required("settings", manifest.settings);
+  f.required("bundles", manifest.bundles);
+  f.required("addresses", manifest.addresses);
+  f.required("names_sha256", manifest.names_sha256);
+  f("warnings", manifest.warnings);
 }
 
-Manifest manifest_of(const Configuration& configuration) {
-  Manifest manifest{.path = configuration.settings.path};
-  for (const auto& [path, hash] : configuration.files) manifest.files.push_back({path, hash});
-  return manifest;
-}
-
-std::string digest_of(const Manifest& manifest) {
-  return chain::sha256_hex(json::to_text(manifest));
-}
-
-std::optional<Manifest> read_manifest(const std::string& folder) {
-  const auto text = read_file_if_present(fmt::format("{}/{}", folder, manifest_name));
-  if (!text) return std::nullopt;
-  const json::Document manifest(*text);
-  if (const auto format = manifest["format"].as_integer(); format > copy_format) {
-    throw newer_format(folder, format, copy_format);
+std::string manifest_text(const Configuration& configuration) {
+  const auto& [ruling, warnings] = configuration.compiled;
+  Manifest manifest{.path = configuration.settings.path,
+                    .settings = toml_of(configuration.settings.written),
+                    .names_sha256 = chain::sha256_hex(ruling.standing->names.bytes()),
+                    .warnings = warnings};
+  for (const auto& [name, bundle] : ruling.bundles) manifest.bundles.push_back({name, bundle});
+  for (const auto& list : ruling.standing->addresses) {
+    auto& rules = manifest.addresses.emplace_back();
+    for (const auto& address : list) rules.push_back({address});
   }
-  return json::from_value<Manifest>(manifest.root());
+  return json::to_text(manifest) + "\n";
 }
 
-// A hash of a file that comes in blocks of any size, so that a long list is never held whole.
-class RunningHash {
- public:
-  void add(std::string_view block) {
-    constexpr size_t piece = size_t{64} << 10;
-    while (!block.empty()) {
-      const auto part = block.substr(0, piece - held_.size());
-      held_ += part;
-      block.remove_prefix(part.size());
-      if (held_.size() == piece) held_ = text();
-    }
+// Built afresh, since this release may hash names differently, and has a baseline of its own.
+std::shared_ptr<const StandingRules> rules_in(const Manifest& manifest, std::string_view names,
+                                              const Settings& settings) {
+  const StandingRules saved{NameIndex(names, nullptr)};
+  StandingRules::Builder builder = start_standing_rules(settings);
+  for (const ListKey& key : list_keys) {
+    saved.for_each(key.list, [&](const Rule& rule) { builder.add(key.list, rule); });
+    for (const Rule& rule : manifest.addresses.at(static_cast<size_t>(key.list))) builder.add(key.list, rule);
   }
-  std::string text() const { return chain::sha256_hex(held_); }
-
- private:
-  std::string held_;
-};
-
-std::string hash_of(std::string_view content) {
-  RunningHash hash;
-  hash.add(content);
-  return hash.text();
-}
-
-Configuration compile_files(const std::string& path, const std::string& text, const FileSource& source) {
-  Configuration configuration{.settings = parse_settings(text, path), .files = {{path, hash_of(text)}}};
-  const auto read_and_hash = [&](const std::string& file, const FileSource::Take& take, size_t limit) {
-    RunningHash hash;
-    const auto take_both = [&](std::string_view block) {
-      hash.add(block);
-      take(block);
-    };
-    source.read(file, take_both, limit);
-    if (configuration.files.emplace(file, hash.text()).first->second != hash.text())
-      refuse("it changed while it was being read");
-  };
-  configuration.compiled = compile_ruling(configuration.settings, {read_and_hash, source.list});
-  configuration.digest = digest_of(manifest_of(configuration));
-  return configuration;
+  return share(std::move(builder));
 }
 
 }  // namespace
 
+Configuration::Configuration(Settings its_settings, CompiledRuling its_ruling)
+    : settings(std::move(its_settings)),
+      compiled(std::move(its_ruling)),
+      digest(chain::sha256_hex(manifest_text(*this))) {}
+
 Configuration read_configuration(const std::string& path) {
-  return compile_files(path, read_settings_text(path), {});
+  const Settings settings = read_settings(path);
+  return {settings, compile_ruling(settings)};
 }
 
 std::optional<Configuration> AcceptedCopy::read() const {
-  const auto manifest = read_manifest(folder_);
-  if (!manifest) return std::nullopt;
-  const auto copy_of = [&](const std::string& path) {
-    const auto listed = std::ranges::find(manifest->files, path, &ListedFile::path);
-    if (listed == manifest->files.end()) fail(Fault::failed, "{} has no copy of {}", folder_, path);
-    return folder_ + "/" + listed->hash;
-  };
-  const auto read_copy = [&](const std::string& path, const FileSource::Take& take, size_t limit) {
-    for_each_block(copy_of(path), take, limit);
-  };
-  const auto list_copies = [&](const std::string& folder) {
-    std::vector<std::string> names;
-    for (const auto& [path, hash] : manifest->files) {
-      if (path.starts_with(folder + "/") && path.rfind('/') == folder.size())
-        names.push_back(path.substr(folder.size() + 1));
-    }
-    return names;
-  };
-  Configuration copy = compile_files(manifest->path, read_file(copy_of(manifest->path)), {read_copy, list_copies});
-  if (copy.digest != digest_of(*manifest)) fail(Fault::failed, "a file in {} was changed", folder_);
+  const auto text = read_file_if_present(fmt::format("{}/{}", folder_, manifest_name));
+  if (!text) return std::nullopt;
+  const json::Document document(*text);
+  if (const auto format = document["format"].as_integer(); format > copy_format)
+    throw newer_format(folder_, format, copy_format);
+  const auto manifest = json::from_value<Manifest>(document.root());
+
+  Configuration copy;
+  copy.digest = chain::sha256_hex(*text);
+  const auto names = read_file_if_present(folder_ + "/" + copy.digest);
+  if (!names || chain::sha256_hex(*names) != manifest.names_sha256)
+    fail(Fault::failed, "a file in {} was changed", folder_);
+  copy.settings = parse_settings(manifest.settings, manifest.path);
+  copy.compiled = {{.limits = copy.settings.limits,
+                    .standing = rules_in(manifest, *names, copy.settings),
+                    .required_monitors = copy.settings.required_monitors},
+                   manifest.warnings};
+  for (const auto& [name, bundle] : manifest.bundles) copy.compiled.ruling.bundles[name] = bundle;
   return copy;
 }
 
 void AcceptedCopy::replace(const Configuration& configuration) const {
   make_folder(folder_, 0700);
-  const Manifest manifest = manifest_of(configuration);
-  for (const auto& [path, hash] : manifest.files) {
-    const std::string content = path == manifest.path ? read_settings_text(path) : read_file(path);
-    if (hash_of(content) != hash) fail(Fault::failed, "{} changed while it was being accepted", path);
-    replace_file(folder_ + "/" + hash, content);
-  }
-  replace_file(fmt::format("{}/{}", folder_, manifest_name), json::to_text(manifest) + "\n");
+  const std::string manifest = manifest_text(configuration);
+  const std::string digest = chain::sha256_hex(manifest);
+  replace_file(folder_ + "/" + digest, configuration.compiled.ruling.standing->names.bytes());
+  replace_file(fmt::format("{}/{}", folder_, manifest_name), manifest);
   for (const auto& name : list_folder(folder_)) {
-    if (name != manifest_name && std::ranges::count(manifest.files, name, &ListedFile::hash) == 0)
-      ::unlink(fmt::format("{}/{}", folder_, name).c_str());
+    if (name != manifest_name && name != digest) ::unlink(fmt::format("{}/{}", folder_, name).c_str());
   }
 }
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <map>
 #include <optional>
 #include <string>
 
@@ -8,18 +7,20 @@
 
 namespace antidrift {
 
-// The configuration file with every bundle and list file that it draws on, as they were at one moment.
+// What the configuration file came to at one moment, with its lists and with every bundle, shipped or root's.
 struct Configuration {
+  Configuration() = default;
+  Configuration(Settings its_settings, CompiledRuling its_ruling);
+
   Settings settings;
   CompiledRuling compiled;
-  std::map<std::string, std::string> files;  // the hash of each, by path
-  std::string digest;                        // of them all
+  std::string digest;  // of both; a comment or the order of keys plays no part
 };
 
 Configuration read_configuration(const std::string& path);
 
-// The copy in state_dir of the configuration that was last accepted. policyd starts from it, so neither an edit nor
-// a restart loosens anything.
+// The copy in state_dir of the configuration that was last accepted. policyd starts from it, so no edit, restart or
+// upgrade loosens anything.
 class AcceptedCopy {
  public:
   explicit AcceptedCopy(const std::string& state_dir) : folder_(state_dir + "/accepted") {}
@@ -29,7 +30,7 @@ class AcceptedCopy {
   // Nothing if there is none. It throws if it is damaged, or from a newer release.
   std::optional<Configuration> read() const;
 
-  // Reads the files again, and throws if they have changed. After a crash there is the old copy or the new one.
+  // After a crash there is the old copy or the new one.
   void replace(const Configuration& configuration) const;
 
  private:

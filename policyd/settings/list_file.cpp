@@ -5,6 +5,7 @@
 
 #include "policyd/core/error.h"
 #include "policyd/core/text.h"
+#include "policyd/system/file.h"
 
 namespace antidrift {
 namespace {
@@ -49,7 +50,7 @@ Rule listed_rule(std::string_view text) {
   Rule rule = Rule::parse(text);
   if (rule.bundle_rule() != nullptr) invalid("{} is a bundle; name it in the configuration instead", quote(text));
   // A list is someone else's work, and one careless line could open or shut everything.
-  if (rule.address() != nullptr && rule.address()->is_wide()) {
+  if (rule.is_wide()) {
     invalid("{} is too broad for a list; put it in the configuration itself", rule.text());
   }
   return rule;
@@ -110,8 +111,7 @@ ListReport read_list(std::string_view text, const std::function<void(const Rule&
   return report;
 }
 
-ListReport read_list_file(const std::string& path, const std::function<void(const Rule&)>& take,
-                          const FileSource& files) {
+ListReport read_list_file(const std::string& path, const std::function<void(const Rule&)>& take) {
   ListReport report;
   size_t number = 0;
   std::string unread;
@@ -124,7 +124,7 @@ ListReport read_list_file(const std::string& path, const std::function<void(cons
     if (unread.size() > max_list_line_size)
       invalid("line {} is over a megabyte long, so this is no list", number + 1);
   };
-  files.read(path, take_block, max_file_size);
+  for_each_block(path, take_block);
   read_lines(unread, take, report, number);
   return report;
 }

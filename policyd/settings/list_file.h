@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "policyd/core/rule.h"
-#include "policyd/settings/file_source.h"
 
 namespace antidrift {
 
@@ -27,7 +26,6 @@ struct ListReport {
 ListReport read_list(std::string_view text, const std::function<void(const Rule&)>& take);
 
 // The same, holding little of the file at a time.
-ListReport read_list_file(const std::string& path, const std::function<void(const Rule&)>& take,
-                          const FileSource& files = {});
+ListReport read_list_file(const std::string& path, const std::function<void(const Rule&)>& take);
 
 }  // namespace antidrift

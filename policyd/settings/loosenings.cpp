@@ -1,28 +1,13 @@
 #include "policyd/settings/loosenings.h"
 
 #include <algorithm>
-#include <bitset>
+
 #include <set>
 
 #include "policyd/core/error.h"
 
 namespace antidrift {
 namespace {
-
-constexpr size_t minutes_in_day = size_t{24} * 60;
-using Week = std::bitset<7 * minutes_in_day>;
-
-Week minutes_of(const std::vector<OpenHours>& hours) {
-  Week week;
-  for (const auto& window : hours) {
-    for (size_t day = 0; day < 7; ++day) {
-      if (!window.days.has(std::chrono::local_days(std::chrono::days(day)))) continue;
-      for (auto minute = window.from; minute < window.until; ++minute)
-        week.set((day * minutes_in_day + static_cast<size_t>(minute.count())) % week.size());
-    }
-  }
-  return week;
-}
 
 bool gains(const auto& before, const auto& after) {
   return std::ranges::any_of(after, [&](const auto& item) { return std::ranges::count(before, item) == 0; });
@@ -40,6 +25,7 @@ std::map<std::string_view, bool> verdicts(const Settings& now, const Settings& n
       {"resolver.user", now.resolver_user != next.resolver_user},
       // A name server decides which addresses an allowed name opens.
       {"resolver.upstreams", now.upstreams != next.upstreams},
+      {"network.portal_check", next.portal_check && next.portal_check != now.portal_check},
       {"network.portal_opening", next.portal_opening > now.portal_opening},
       {"web.port", false},
       // The lists are compared rule by rule, with their bundles and files.
@@ -50,11 +36,13 @@ std::map<std::string_view, bool> verdicts(const Settings& now, const Settings& n
       {"policy.time_servers", false},
       {"policy.required_monitors", gains(next.required_monitors, now.required_monitors)},
       {"policy.exempt_users", gains(now.exempt_users, next.exempt_users)},
-      {"policy.open_hours", (minutes_of(next.open_hours) & ~minutes_of(now.open_hours)).any()},
+      {"policy.open_hours", overlap(next.open_hours, now.open_hours) != overlap(next.open_hours, next.open_hours)},
       {"limits.admin_delay", limits.admin_delay < old.admin_delay},
       {"limits.override_window", limits.override_window > old.override_window},
       {"limits.break_glass", limits.break_glass > old.break_glass},
       {"limits.agent_grace", limits.agent_grace > old.agent_grace},
+      {"limits.away_after", limits.away_after > old.away_after},
+      {"limits.between_commitments", limits.between_commitments > old.between_commitments},
       {"limits.on_expiry", limits.on_expiry == OnExpiry::review && old.on_expiry != OnExpiry::review},
       {"limits.planning", limits.planning > old.planning},
       {"limits.review", limits.review > old.review},
@@ -73,18 +61,15 @@ std::map<std::string_view, bool> verdicts(const Settings& now, const Settings& n
   };
 }
 
+std::string value_in(const Settings& settings, const std::string& key) {
+  return settings.written.contains(key) ? settings.written.at(key) : "its default";
+}
+
 void compare_keys(const Settings& now, const Settings& next, std::vector<std::string>& found) {
   constexpr size_t longest_shown = 60;
-  const auto value_in = [](const Settings& settings, const std::string& key) {
-    return settings.written.contains(key) ? settings.written.at(key) : "its default";
-  };
-  const auto known = verdicts(now, next);
-  auto keys = now.written;
-  keys.insert(next.written.begin(), next.written.end());
-  for (const auto& [key, ignored] : keys) {
+  for (const auto& key : looser_keys(now, next)) {
     const std::string before = value_in(now, key);
     const std::string after = value_in(next, key);
-    if (before == after || (known.contains(key) && !known.at(key))) continue;
     found.push_back(std::max(before.size(), after.size()) > longest_shown
                         ? key + " changes"
                         : fmt::format("{} goes from {} to {}", key, before, after));
@@ -109,26 +94,14 @@ class RuleSample {
   size_t count_ = 0;
 };
 
-// The rules on `list` in `one` that `other` has neither there nor on `stronger`.
-RuleSample only_in(const StandingRules& one, const StandingRules& other, List list, List stronger) {
-  RuleSample sample;
-  const auto check = [&](const Rule& rule) {
-    if (!other.covers(list, rule) && !other.covers(stronger, rule)) sample.add(rule);
-  };
-  one.names.for_each([&](NameView name, uint16_t flags) {
-    const bool subtree = (flags & StandingRules::subtree_flag(list)) != 0;
-    if (subtree || (flags & StandingRules::exact_flag(list)) != 0) check({NameRule{DomainName(name), !subtree}});
-  });
-  for (const auto& address : one.addresses_in(list)) check({address});
-  return sample;
-}
-
 void compare_lists(const StandingRules& now, const StandingRules& next, std::vector<std::string>& found) {
-  only_in(next, now, List::always_allow, List::always_allow).report("always_allow gains", found);
-  only_in(next, now, List::references, List::always_allow).report("references gains", found);
-  only_in(next, now, List::resolve_only, List::always_allow).report("time_servers gains", found);
-  only_in(now, next, List::never_allow, List::never_allow).report("never_allow loses", found);
-  only_in(now, next, List::guarded, List::never_allow).report("guarded loses", found);
+  for (const ListKey& key : list_keys) {
+    RuleSample sample;
+    (key.shuts() ? now : next).for_each(key.list, [&](const Rule& rule) {
+      if (!key.is_met(key.shuts() ? next : now, rule)) sample.add(rule);
+    });
+    sample.report(fmt::format("{} {}", key.key, key.shuts() ? "loses" : "gains"), found);
+  }
 }
 
 // The rules of `one` that `other` lacks, and that a commitment could reach by naming the bundle.
@@ -143,26 +116,43 @@ RuleSample only_in(const Bundle& one, const Bundle& other, const StandingRules& 
   return sample;
 }
 
-// A running commitment may allow a bundle or block it, so a change either way can loosen.
 void compare_bundles(const Ruling& now, const Ruling& next, std::vector<std::string>& found) {
-  const Bundle none;
   for (const auto& [name, before] : now.bundles) {
-    const Bundle& after = next.bundles.contains(name) ? next.bundles.at(name) : none;
-    only_in(after, before, *next.standing).report("@" + name + " gains", found);
-    only_in(before, after, *next.standing).report("@" + name + " loses", found);
+    const Bundle after = next.bundles.contains(name) ? next.bundles.at(name) : Bundle();
+    std::ranges::move(bundle_loosenings(name, before, after, *next.standing), std::back_inserter(found));
   }
   // A new one holds nothing that could not be typed, except for wide networks.
   for (const auto& [name, bundle] : next.bundles) {
     if (now.bundles.contains(name)) continue;
     RuleSample wide;
     for (const auto& rule : bundle.rules) {
-      if (rule.address() != nullptr && rule.address()->is_wide()) wide.add(rule);
+      if (rule.is_wide()) wide.add(rule);
     }
     wide.report("@" + name + " gains", found);
   }
 }
 
 }  // namespace
+
+std::vector<std::string> looser_keys(const Settings& now, const Settings& next) {
+  const auto known = verdicts(now, next);
+  auto written = now.written;
+  written.insert(next.written.begin(), next.written.end());
+  std::vector<std::string> keys;
+  for (const auto& [key, ignored] : written) {
+    if (value_in(now, key) != value_in(next, key) && (!known.contains(key) || known.at(key))) keys.push_back(key);
+  }
+  return keys;
+}
+
+// A running commitment may allow a bundle or block it, so a change either way can loosen.
+std::vector<std::string> bundle_loosenings(const std::string& name, const Bundle& now, const Bundle& next,
+                                           const StandingRules& standing) {
+  std::vector<std::string> found;
+  only_in(next, now, standing).report("@" + name + " gains", found);
+  only_in(now, next, standing).report("@" + name + " loses", found);
+  return found;
+}
 
 std::vector<std::string> loosenings(const Configuration& now, const Configuration& next) {
   std::vector<std::string> found;

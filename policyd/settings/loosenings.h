@@ -7,4 +7,9 @@ namespace antidrift {
 // Each way in which `next` permits what `now` does not, in words. With none, it may apply at once.
 std::vector<std::string> loosenings(const Configuration& now, const Configuration& next);
 
+// The lists under [policy] are not among these.
+std::vector<std::string> looser_keys(const Settings& now, const Settings& next);
+std::vector<std::string> bundle_loosenings(const std::string& name, const Bundle& now, const Bundle& next,
+                                           const StandingRules& standing);
+
 }  // namespace antidrift

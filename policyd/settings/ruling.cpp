@@ -20,27 +20,31 @@ void note_skipped(std::vector<std::string>& warnings, const std::string& path, c
 
 }  // namespace
 
-CompiledRuling compile_ruling(const Settings& settings, const FileSource& files) {
-  CompiledRuling compiled{{.limits = settings.limits,
-                           .bundles = read_bundles(settings.folder() + "bundles", files),
-                           .required_monitors = settings.required_monitors}};
+StandingRules::Builder start_standing_rules(const Settings& settings) {
   StandingRules::Builder builder;
   if (settings.portal_check) builder.add(List::connectivity, {NameRule{settings.portal_check->host, true}});
+  return builder;
+}
+
+std::shared_ptr<const StandingRules> share(StandingRules::Builder builder) {
+  return std::make_shared<const StandingRules>(std::move(builder).build(seal_index));
+}
+
+CompiledRuling compile_ruling(const Settings& settings) {
+  CompiledRuling compiled{{.limits = settings.limits,
+                           .bundles = read_bundles(settings.bundle_folder()),
+                           .required_monitors = settings.required_monitors}};
+  StandingRules::Builder builder = start_standing_rules(settings);
   const auto add_entry = [&](List list, const ListEntry& entry) {
     if (entry.rule) {
       for (const auto& rule : expand_bundles({&*entry.rule, 1}, compiled.ruling.bundles)) builder.add(list, rule);
       return;
     }
-    const std::string path = entry.file.starts_with('/') ? entry.file : settings.folder() + entry.file;
-    note_skipped(compiled.warnings, path,
-                 read_list_file(
-                     path, [&](const Rule& rule) { builder.add(list, rule); }, files));
+    const std::string path = settings.path_of(entry);
+    note_skipped(compiled.warnings, path, read_list_file(path, [&](const Rule& rule) { builder.add(list, rule); }));
   };
-  for (const auto& [list, entries] :
-       {std::pair(List::always_allow, &settings.always_allow), std::pair(List::never_allow, &settings.never_allow),
-        std::pair(List::guarded, &settings.guarded), std::pair(List::references, &settings.references),
-        std::pair(List::resolve_only, &settings.time_servers)}) {
-    for (const auto& entry : *entries) {
+  for (const auto& [list, key, entries] : list_keys) {
+    for (const auto& entry : settings.*entries) {
       try {
         add_entry(list, entry);
       } catch (const std::runtime_error& error) {
@@ -48,7 +52,7 @@ CompiledRuling compile_ruling(const Settings& settings, const FileSource& files)
       }
     }
   }
-  compiled.ruling.standing = std::make_shared<const StandingRules>(std::move(builder).build(seal_index));
+  compiled.ruling.standing = share(std::move(builder));
   return compiled;
 }
 

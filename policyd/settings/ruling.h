@@ -4,10 +4,29 @@
 #include <vector>
 
 #include "policyd/core/machine.h"
-#include "policyd/settings/file_source.h"
+
 #include "policyd/settings/settings.h"
 
 namespace antidrift {
+
+// A list that root writes, with its key and its entries.
+struct ListKey {
+  List list;
+  std::string_view key;
+  std::vector<ListEntry> Settings::*entries;
+
+  bool shuts() const { return list == List::never_allow || list == List::guarded; }
+  // Whether `rules` has the rule on this list, or on the stronger one of its kind.
+  bool is_met(const StandingRules& rules, const Rule& rule) const {
+    return rules.covers(list, rule) || rules.covers(shuts() ? List::never_allow : List::always_allow, rule);
+  }
+};
+
+inline constexpr std::array<ListKey, 5> list_keys{{{List::always_allow, "always_allow", &Settings::always_allow},
+                                                   {List::references, "references", &Settings::references},
+                                                   {List::resolve_only, "time_servers", &Settings::time_servers},
+                                                   {List::never_allow, "never_allow", &Settings::never_allow},
+                                                   {List::guarded, "guarded", &Settings::guarded}}};
 
 struct CompiledRuling {
   Ruling ruling;
@@ -15,6 +34,10 @@ struct CompiledRuling {
 };
 
 // Reads the bundles and list files that the settings name.
-CompiledRuling compile_ruling(const Settings& settings, const FileSource& files = {});
+CompiledRuling compile_ruling(const Settings& settings);
+
+// With the baseline and the portal check's host in it, ready for the lists.
+StandingRules::Builder start_standing_rules(const Settings& settings);
+std::shared_ptr<const StandingRules> share(StandingRules::Builder builder);
 
 }  // namespace antidrift

@@ -108,7 +108,7 @@ std::vector<Key> keys_of(Settings& settings) {
       one("resolver.user", settings.resolver_user, read_account),
       many("resolver.upstreams", settings.upstreams, read_textual<Upstream>),
       one("network.portal_check", settings.portal_check, read_check_page),
-      one("network.portal_opening", settings.portal_opening, read_span),
+      one("network.portal_opening", settings.portal_opening, read_wait),
       one("web.port", settings.web_port, read_port),
       many("policy.always_allow", settings.always_allow, read_list_entry),
       many("policy.never_allow", settings.never_allow, read_list_entry),
@@ -179,19 +179,22 @@ Settings parse_settings(std::string_view text, std::string path) {
   return settings;
 }
 
+std::string toml_of(const std::map<std::string, std::string>& written) {
+  std::string text;
+  for (const auto& [key, value] : written) text += fmt::format("{} = {}\n", key, value);
+  return text;
+}
+
 std::string config_path(const std::string& option) {
   const char* variable = std::getenv("ANTIDRIFT_CONFIG");
   return !option.empty() ? option : variable != nullptr && *variable != '\0' ? variable : default_config_path;
 }
 
-std::string read_settings_text(const std::string& path) {
-  if (path != default_config_path) return read_file(path, max_settings_size);
-  return read_file_if_present(path, max_settings_size).value_or("");
-}
-
 Settings read_settings(const std::string& option) {
   const std::string path = config_path(option);
-  return parse_settings(read_settings_text(path), path);
+  return parse_settings(path == default_config_path ? read_file_if_present(path, max_settings_size).value_or("")
+                                                    : read_file(path, max_settings_size),
+                        path);
 }
 
 }  // namespace antidrift

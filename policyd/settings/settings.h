@@ -38,7 +38,7 @@ struct Settings {
   std::string resolver_user = "antidrift-dns";
   std::vector<Upstream> upstreams;
 
-  std::optional<CheckPage> portal_check = CheckPage::parse("http://nmcheck.gnome.org/check_network_status.txt");
+  std::optional<CheckPage> portal_check;  // only this one is ever fetched unasked
   Duration portal_opening = 5min;
 
   uint16_t web_port = 7480;
@@ -63,18 +63,23 @@ struct Settings {
 
   std::map<std::string, std::string> written;  // each `section.key` that the file sets, with its value in TOML
 
-  // Where a relative `file:` path and root's own bundles are found.
   std::string folder() const { return path.substr(0, path.rfind('/') + 1); }
+  std::string bundle_folder() const { return folder() + "bundles"; }
+  std::string path_of(const ListEntry& entry) const {
+    return entry.file.starts_with('/') ? entry.file : folder() + entry.file;
+  }
 };
 
 // An error names the file and the line.
 Settings parse_settings(std::string_view text, std::string path);
 
+// What parse_settings() reads back to the same `written`.
+std::string toml_of(const std::map<std::string, std::string>& written);
+
 // `option`, else $ANTIDRIFT_CONFIG, else the default path.
 std::string config_path(const std::string& option);
 
 // Only the file at the default path may be absent.
-std::string read_settings_text(const std::string& path);
 Settings read_settings(const std::string& option);
 
 }  // namespace antidrift

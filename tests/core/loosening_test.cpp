@@ -1,3 +1,4 @@
+#include "policyd/core/error.h"
 #include "tests/core/world.h"
 
 namespace antidrift {
@@ -28,7 +29,7 @@ TEST(Expansion, IsBoundedAndCanBeEndedEarly) {
 TEST(Expansion, AfterTheFifthEachWaitsLonger) {
   World world;
   world.run(work_for(2h));
-  for (int i = 0; i < 5; ++i) world.run(command::Allow{"a.example 1m"});
+  for (int i = 0; i < 5; ++i) world.run(command::Allow{fmt::format("a{}.example 1m", i)});
   EXPECT_FALSE(world.state.wait);
   world.run(command::Allow{"docs.rs 1m"});
   EXPECT_EQ(wait_left(world), 15s);
@@ -41,6 +42,95 @@ TEST(Expansion, AfterTheFifthEachWaitsLonger) {
   world.run(command::Pause{{5min}, "tea"});
   world.pass(40s);
   EXPECT_FALSE(world.loads("other.example"));
+}
+
+TEST(Expansion, WhatIsOpenForLongEnoughIsNotCountedAgain) {
+  World world;
+  auto start = work_for(30min, {"work.example", "@rust"});
+  start.block = {"chat.work.example"};
+  start.apps = {"code"};
+  world.run(start);
+  world.run(command::Allow{"a.example, b.example for 20 min"});
+  world.run(command::Explore{{10min}, "look around"});
+  const State before = world.state;
+  for (const char* phrase :
+       {"www.a.example 5m", "b.example docs.rs 20m", "@rust work.example 1h", "backup.example 5m"})
+    world.run(command::Allow{phrase});
+  world.run(command::Allow{.apps = {"Code"}, .length = Length{5min}});
+  world.run(command::Explore{{5min}, "again"});
+  EXPECT_EQ(world.state, before);
+  EXPECT_THAT(world.notes, ::testing::Contains(::testing::StartsWith("Already open (20m left): www.a.example")));
+
+  for (const char* phrase : {"a.example 21m", "api.chat.work.example 5m", "c.example 5m"})
+    world.run(command::Allow{phrase});
+  EXPECT_EQ(world.state.session->expansion_count, 5U);
+  EXPECT_REFUSED(world.run(command::Allow{"news.work.example 5m"}), "guarded");
+}
+
+TEST(Expansion, ARepeatLengthensItOnlyAsFarAsOneRequestCouldHaveReached) {
+  World world;
+  world.run(work_for(4h));
+  for (int round = 0; round < 5; ++round, world.pass(10min)) world.run(command::Allow{"docs.rs 20m"});
+  EXPECT_EQ(world.state.session->expansion_count, 1U);
+  EXPECT_EQ(world.count("expansion_lengthened"), 4U);
+  EXPECT_TRUE(world.loads("docs.rs"));
+  world.run(command::Allow{"docs.rs 20m"});
+  EXPECT_EQ(world.state.session->expansion_count, 2U);
+
+  const command::Allow guarded{.phrase = "feed.example 5m", .reason = "a client posts there"};
+  world.run(guarded);
+  world.pass(30s);
+  world.run(guarded);
+  EXPECT_FALSE(world.state.wait);
+  world.pass(4min);
+  world.run(guarded);
+  EXPECT_EQ(wait_left(world), 60s);
+}
+
+TEST(SettingTheClock, BringsNoOpenHoursAndNoNewDayBeforeTheAdminDelay) {
+  World world;
+  world.run(work_for(1h));
+  const command::Allow guarded{.phrase = "feed.example 1m", .reason = "to post"};
+  const auto wait_for_guarded = [&] {
+    world.run(guarded);
+    const Duration wait = wait_left(world);
+    world.run(command::CancelWait{});
+    return wait;
+  };
+  world.run(guarded);
+  world.pass(2min);
+  world.around.local_day += 400;
+  world.around.open_hours_until = world.around.now.wall + 3h;
+  world.take(after_clock_jump(world.state, 400 * 24h, world.ruling, world.around));
+  EXPECT_EQ(wait_for_guarded(), 60s);
+  world.run(command::Finish{});
+  world.run(command::Review{.lock = true});
+  world.pass(4min);
+  world.reboot();
+  world.pass(5min);
+  EXPECT_FALSE(world.loads("feed.example"));
+  world.pass(1min);
+  EXPECT_TRUE(world.loads("feed.example"));
+
+  world.run(work_for(1h));
+  world.run(guarded);
+  world.pass(2min);
+  world.around.local_day -= 400;
+  EXPECT_EQ(wait_for_guarded(), 30s) << "a date that was wrong must not keep the count for a year";
+}
+
+TEST(Recovering, GuardsASiteAgainOnceItsTimeboxWouldHaveEnded) {
+  World world;
+  auto start = work_for(1h, {"feed.example"});
+  start.reason = "An announcement";
+  world.run(start);
+  world.pass(30s);
+  for (const Duration stopped : {10min, 120min}) {
+    world.reboot();
+    world.pass(stopped);
+    world.run(command::Recover{});
+    EXPECT_EQ(world.loads("feed.example"), stopped < 1h);
+  }
 }
 
 TEST(Guarded, NamingASiteTakesAReasonAndAWaitThatDoublesEachUseThatDay) {
@@ -191,6 +281,13 @@ TEST(ApplyPolicy, TightensTheRunningCommitment) {
   for (const char* name : {"work.example", "docs.rs", "a.example"}) EXPECT_FALSE(world.loads(name)) << name;
   world.pass(30min);
   EXPECT_EQ(world.state.runtime, RuntimeState::review);
+}
+
+TEST(ApplyPolicy, SentBackDuringAPauseLeavesTheTimeboxAlone) {
+  Applying world;
+  world.run(command::Pause{{5min}, "tea"});
+  world.apply([](PolicySnapshot& snapshot) { snapshot.expansions.clear(); });
+  EXPECT_EQ(world.around.now.left_until(world.state.session->deadline), 1h);
 }
 
 TEST(ApplyPolicy, NeverLoosens) {

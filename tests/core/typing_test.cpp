@@ -150,7 +150,7 @@ TEST(Context, EachKindMatchesByItsOwnRule) {
   EXPECT_TRUE(allows_path(context, "/home/a//dev/parser/src/x.c"));
   EXPECT_FALSE(allows_path(context, "/home/a/dev/parser2"));
   EXPECT_FALSE(allows_path(context, "/home/a/dev/parser/../game"));
-  EXPECT_TRUE(allows_command(context, "/opt/bin/git status"));
+  EXPECT_TRUE(allows_command(context, "/opt/bin/git"));
   EXPECT_FALSE(allows_command(context, "gitk"));
 }
 

@@ -137,6 +137,24 @@ TEST_F(GuardianTest, ARestartKeepsEverythingAndARebootLocks) {
   EXPECT_THAT(texts_of(guardian->snapshot().allowed_context.domains), ElementsAre("bücher.example"));
 }
 
+TEST_F(GuardianTest, ARestartKeepsAPortalsOpeningsAndSeesThatTheClockWasSet) {
+  for (int i = 0; i < 3; ++i) {
+    run(command::ClosePortal{"Early."});
+    run(command::OpenPortal{5min});
+  }
+  restart();
+  EXPECT_TRUE(enforces_open("login.example"));
+  pass(5min);
+  EXPECT_THAT(logged(3), Contains("portal_closed"));
+  EXPECT_REFUSED(run(command::OpenPortal{5min}), "try again in 55m");
+
+  around.now.wall += 8h;
+  around.open_hours_until = around.now.wall + 1h;
+  restart();
+  EXPECT_THAT(logged(4), Contains("clock_jumped"));
+  EXPECT_FALSE(enforces_open("feed.example"));
+}
+
 TEST_F(GuardianTest, ATornLastLineIsRecoveredAndLogged) {
   run(work_for(1h));
   stop();

@@ -1,8 +1,8 @@
 #include <gmock/gmock.h>
 
+#include "policyd/bus/dns_routes.h"
 #include "policyd/core/error.h"
 #include "policyd/core/text.h"
-#include "policyd/daemon/dns_routes.h"
 #include "policyd/daemon/portal_probe.h"
 
 namespace antidrift {

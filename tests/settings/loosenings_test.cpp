@@ -1,5 +1,6 @@
 #include "policyd/settings/loosenings.h"
 
+#include "policyd/settings/tighter_part.h"
 #include "tests/core/refusal.h"
 #include "tests/core/temp_folder.h"
 
@@ -23,14 +24,17 @@ TEST_F(Loosenings, EachChangeLoosensInOneDirectionOnly) {
            {"policy.always_allow = ['tcp:10.0.0.0/16:22']", "policy.always_allow = ['10.0.0.0/8']"},
            {"policy.references = ['a.example']", "policy.always_allow = ['a.example']"},
            {"policy.never_allow = ['a.example']", "policy.never_allow = ['www.a.example']"},
-           {"policy.never_allow = ['@social', '@video', '@news']\npolicy.guarded = []", ""},
+           {"policy.never_allow = ['@social', '@video', '@news']", ""},
            {"", "policy.guarded = ['@social', '@video']"},
            {"policy.required_monitors = ['agent']", ""},
            {"policy.open_hours = ['sun 23:00-01:00']", "policy.open_hours = ['sun', 'mon 00:00-02:00']"},
            {"limits.admin_delay = '1h'", ""},
            {"", "limits.max_timebox = '5h'"},
            {"limits.on_expiry = 'locked'", ""},
+           {"", "limits.between_commitments = 'leave'"},
+           {"", "network.portal_check = 'http://check.example/'"},
            {"", "retention.events = '1d'"}}) {
+    EXPECT_FALSE(tighter_part(of(tight), of(loose))) << loose;
     EXPECT_THAT(loosenings(of(loose), of(tight)), IsEmpty()) << loose;
     EXPECT_THAT(loosenings(of(tight), of(loose)), ::testing::Not(IsEmpty())) << loose;
   }
@@ -51,6 +55,60 @@ TEST_F(Loosenings, BundlesCountAndTheAcceptedCopyKeepsThem) {
               ElementsAre("never_allow loses b.example", "@mine gains c.example", HasSubstr("@all gains")));
   folder.write("state/accepted/manifest.json", R"({"format":2})");
   EXPECT_REFUSED(copy.read(), "has format 2");
+}
+
+TEST_F(Loosenings, AnUpgradesBundlesAreComparedWithThoseOfTheLastRelease) {
+  const Configuration upgraded = of("");
+  CompiledRuling earlier = upgraded.compiled;
+  std::erase(earlier.ruling.bundles.at("rust").rules, Rule::parse("docs.rs"));
+  earlier.ruling.bundles.erase("python");
+  const AcceptedCopy copy(folder / "state");
+  copy.replace({upgraded.settings, earlier});
+  EXPECT_THAT(loosenings(*copy.read(), upgraded), ElementsAre("@rust gains docs.rs"));
+  const Bundles meanwhile = tighter_part(*copy.read(), upgraded).value().compiled.ruling.bundles;
+  EXPECT_EQ(meanwhile.at("rust"), earlier.ruling.bundles.at("rust"));
+  EXPECT_TRUE(meanwhile.contains("python"));
+}
+
+TEST_F(Loosenings, AMixedEditGivesTheTighterOfEachKeyAndRule) {
+  folder.write("list.txt", "old.example\nboth.example\n");
+  const Configuration now = of(R"(daemon.users = ['alice', 'bob']
+    limits = {max_timebox = '2h', max_pause = '30m'}
+    [policy]
+    always_allow = ['vpn.example', 'mail.example', '10.0.0.0/8']
+    never_allow = ['file:list.txt', '192.0.2.1']
+    open_hours = ['mon 19:00-23:00'])");
+  folder.write("list.txt", "both.example\nnew.example\n");
+  const Configuration next = of(R"(daemon.users = ['alice', 'carol']
+    limits = {max_timebox = '3h', max_pause = '10m'}
+    [policy]
+    always_allow = ['imap.mail.example', 'chat.example', '10.1.0.0/16']
+    never_allow = ['file:list.txt', '192.0.2.1']
+    open_hours = ['mon 18:00-22:00'])");
+  folder.write("list.txt", "old.example\nboth.example\nnew.example\n");
+  const Configuration expected = of(R"(daemon.users = ['alice']
+    limits = {max_timebox = '2h', max_pause = '10m'}
+    [policy]
+    always_allow = ['imap.mail.example', '10.1.0.0/16']
+    never_allow = ['file:list.txt', '192.0.2.1']
+    open_hours = ['mon 19:00-22:00'])");
+
+  const AcceptedCopy copy(folder / "state");
+  copy.replace(tighter_part(now, next).value());
+  const Configuration part = *copy.read();
+  EXPECT_THAT(loosenings(part, expected), IsEmpty());
+  EXPECT_THAT(loosenings(expected, part), IsEmpty());
+  EXPECT_EQ(part.settings.always_allow, expected.settings.always_allow);
+  EXPECT_FALSE(tighter_part(part, next)) << "or each start would accept it again";
+}
+
+TEST_F(Loosenings, AnEditToTheAcceptedCopyShows) {
+  const AcceptedCopy copy(folder / "state");
+  copy.replace(of("limits.admin_delay = '20m'"));
+  EXPECT_EQ(copy.read()->digest, of("# a note\nlimits.admin_delay = '20m'").digest);
+  std::string text = folder.read("state/accepted/manifest.json");
+  folder.write("state/accepted/manifest.json", text.replace(text.find("20m"), 3, "0s"));
+  EXPECT_REFUSED(copy.read(), "was changed");
 }
 
 }  // namespace

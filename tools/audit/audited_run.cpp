@@ -42,7 +42,7 @@ class Run {
     describe_run();
     RunRecorder recorder(workspace_, receipt_, head);
     recorder.start();
-    receipt_.commitment_id = witness_.record(recorder.verdict());
+    join_commitment(recorder.verdict());
     if (receipt_.findings.empty()) {
       try {
         execute(signals);
@@ -54,7 +54,8 @@ class Run {
       receipt_.sites = witness_.sites_since(receipt_.started_at);
     }
     recorder.finish(snapshot_sha256_);
-    if (auto commitment = witness_.record(recorder.verdict())) receipt_.commitment_id = std::move(commitment);
+    if (auto commitment = witness_.record({recorder.verdict()}).commitment_id)
+      receipt_.commitment_id = std::move(commitment);
     return std::move(receipt_);
   }
 
@@ -98,6 +99,15 @@ class Run {
                               chain::sha256_hex(text_),
                               authorization_.exclude};
     receipt_.started_at = current_time().wall;
+  }
+
+  void join_commitment(const RunVerdict& run) {
+    RunReport report{run};
+    if (receipt_.findings.empty()) report = {run, printable(workspace_.root()), receipt_.command.front()};
+    const auto [commitment_id, warnings, refusals] = witness_.record(report);
+    receipt_.commitment_id = commitment_id;
+    for (const auto& warning : warnings) request_.warn(warning);
+    for (const auto& refusal : refusals) receipt_.add({FindingKind::run_rejected, std::nullopt, refusal});
   }
 
   void execute(const HeldSignals& signals) {

@@ -10,6 +10,7 @@ struct RunRequest {
   std::vector<std::string> command;
   std::string authorization_path;
   std::optional<int64_t> capture_limit;
+  std::function<void(const std::string&)> warn;  // before the command starts
 };
 
 // The text, or Fault::invalid with what to do about it.

@@ -36,7 +36,7 @@ void Relay::step() {
   } else if (errno != EAGAIN && errno != EINTR) {
     // The reader has gone, and the command learns of it as it would have without us.
     finish_reading();
-    stop_passing_on();
+    pending_.clear();
   }
 }
 

@@ -23,7 +23,6 @@ class Relay {
 
   // Takes in what the pipe holds now, and no more: a process left in the background may keep it open for ever.
   void finish_reading();
-  void stop_passing_on() { pending_.clear(); }
 
   const CapturedStream& result() const { return result_; }
 

@@ -30,7 +30,7 @@ std::string_view meaning_of(const Receipt& receipt) {
       return "The command failed, and broke no rule.";
     case RunOutcome::red:
       return receipt.process ? "The command went beyond its authorization. Nothing was stopped or undone."
-                             : "The authorization allows no run, so the command was not started.";
+                             : "The run was rejected, so the command was not started.";
     case RunOutcome::incomplete:
       break;
   }

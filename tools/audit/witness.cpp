@@ -21,8 +21,8 @@ std::optional<typename Method::Result> Witness::ask(const Method& method, const 
   }
 }
 
-std::optional<std::string> Witness::record(const RunVerdict& run) {
-  return ask(method::record_run, run).value_or(RunRecorded{}).commitment_id;
+RunRecorded Witness::record(const RunReport& report) {
+  return ask(method::record_run, report).value_or(RunRecorded{});
 }
 
 std::optional<AskedSites> Witness::sites_since(WallTime start) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "policyd/protocol/obligations.h"
 #include "tools/audit/receipt.h"
 
 namespace antidrift::audit {
@@ -10,8 +11,7 @@ class Witness {
  public:
   explicit Witness(std::string socket) : socket_(std::move(socket)) {}
 
-  // Returns the commitment that the run was logged under, if there is one.
-  std::optional<std::string> record(const RunVerdict& run);
+  RunRecorded record(const RunReport& report);
 
   std::optional<AskedSites> sites_since(WallTime start);
   std::optional<RunVerdict> last_run(const std::string& workspace);

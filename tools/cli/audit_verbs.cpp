@@ -129,6 +129,7 @@ int run_audited(Invocation& invocation, const Workspace& workspace, const AuditA
   if (arguments.command.empty()) invalid("name the command after two dashes: antidrift audit run -- make docs");
   if (arguments.output_limit && !arguments.capture) invalid("--output-limit-bytes needs --capture-output");
   audit::RunRequest request{arguments.command, arguments.authorization_path(workspace)};
+  request.warn = [](const std::string& warning) { fmt::print(stderr, "antidrift: {}\n", printable(warning)); };
   if (arguments.capture) request.capture_limit = arguments.output_limit.value_or(default_output_limit);
   audit::Witness witness(socket_path(invocation.socket));
   const audit::Receipt receipt = audit::audited_run(workspace, request, witness);

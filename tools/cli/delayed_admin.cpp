@@ -30,6 +30,8 @@ std::string say_done(OverrideAction action) {
 
 OverrideRequest request_override(Invocation& invocation, OverrideAction action, const std::string& reason) {
   const Reply reply = invocation.daemon().call(method::request_override, {action, reason, requester()});
+  // What the files tighten applies at once, and policyd drops its connections for that.
+  if (action == OverrideAction::configuration) settled_configuration(invocation);
   const auto is_it = [&](const GlassStatus& waiting) { return waiting.request.requested_action == action; };
   return std::ranges::find_if(reply.status.overrides, is_it)->request;
 }

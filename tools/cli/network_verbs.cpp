@@ -1,5 +1,3 @@
-#include <thread>
-
 #include "policyd/protocol/network.h"
 #include "tools/cli/terminal.h"
 #include "tools/cli/verbs.h"
@@ -7,8 +5,6 @@
 
 namespace antidrift::cli {
 namespace {
-
-constexpr Duration portal_poll_interval = 50ms;
 
 void print_portal(const PortalCheck& check) {
   if (!check.portal || !check.portal->opening)
@@ -19,11 +15,10 @@ void print_portal(const PortalCheck& check) {
 }
 
 PortalCheck open_for_portal(Client& daemon) {
-  if (PortalCheck known = daemon.call(method::get_portal); known.portal && known.portal->opening) return known;
-  for (PortalCheck check = daemon.call(method::check_portal); check.checking;
-       check = daemon.call(method::get_portal)) {
-    std::this_thread::sleep_for(portal_poll_interval);
-  }
+  PortalCheck known = daemon.call(method::get_portal);
+  if (known.portal && known.portal->opening) return known;
+  fmt::print(stderr, "Looking for a portal by fetching {}\n", known.address);
+  doctor::look_for_portal(daemon);
   return daemon.call(method::open_portal);
 }
 

@@ -25,7 +25,7 @@ struct OverrideArguments {
 };
 
 void list_overrides(Invocation& invocation) {
-  const Status status = invocation.daemon().call(method::get_status);
+  const Status status = Client(socket_path(invocation.socket)).call(method::get_status);
   invocation.show_each(status.overrides, [&](const auto& overrides) {
     if (overrides.empty()) Invocation::print_line("No override is waiting.");
     for (const auto& waiting : overrides) Invocation::print_line(printable(override_text(waiting, status.now)));
@@ -63,7 +63,7 @@ int reload_configuration(Invocation& invocation) {
   if (!status.problem.empty()) refuse("the last good configuration stays in force: {}", status.problem);
   invocation.show(status, [](const ConfigurationStatus& shown) {
     if (shown.pending.empty()) return fmt::print("{} is in force.\n", printable(shown.path));
-    fmt::print("Nothing has changed yet, because {} is looser:\n", printable(shown.path));
+    fmt::print("These changes in {} loosen it, and wait; any others are in force:\n", printable(shown.path));
     for (const auto& line : shown.pending) fmt::print("  {}\n", printable(line));
     fmt::print("To apply it: sudo antidrift override request configuration --reason \"...\" --wait\n");
   });

@@ -20,6 +20,7 @@ struct Worded {
 
 void print_expansion(const Reply& reply) {
   const Status& status = reply.status;
+  if (reply.unchanged) return print_notes(reply);
   if (status.expansions.empty()) return print_reply(reply);
   fmt::print("{} {}\n", toned("Allowed", Tone::good),
              printable(expansion_text(status.expansions.back(), status.now)));

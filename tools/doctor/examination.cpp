@@ -1,5 +1,7 @@
 #include "tools/doctor/examination.h"
 
+#include <thread>
+
 #include "policyd/protocol/network.h"
 #include "policyd/system/unique_id.h"
 #include "tools/doctor/browsers.h"
@@ -115,6 +117,15 @@ void check_agent(const Status& status, const Diagnosis& diagnosis, const Tell& t
                 warning, "See docs/desktop.md.");
 }
 
+Finding check_portal(const PortalCheck& check) {
+  if (check.portal)
+    return {"portal", failed, "A captive portal answers in place of " + check.address + ".",
+            "Run `antidrift portal`."};
+  if (!check.failure.empty())
+    return {"portal", skipped, fmt::format("{} could not be fetched: {}.", check.address, check.failure)};
+  return {"portal", ok, fmt::format("{} was fetched, and no portal answered.", check.address)};
+}
+
 void examine_with(Client& daemon, const Tell& tell) {
   report_proxies(daemon);
   const Status status = daemon.call(method::get_status);
@@ -124,8 +135,7 @@ void examine_with(Client& daemon, const Tell& tell) {
   check_traffic(status, diagnosis, tell);
   tell_problems(tell, {"servers", ok, "No name server is failing."}, daemon.call(method::diagnose).dns_problems,
                 warning, "Check that server, or the VPN that leads to it.");
-  if (status.portal)
-    tell({"portal", failed, "A captive portal keeps sites from loading.", "Run `antidrift portal`."});
+  tell(check_portal(look_for_portal(daemon)));
   tell_problems(tell, {"proxy", ok, "No proxy that would be a way round is set."}, diagnosis.proxy_problems, failed,
                 "Turn that setting off. A proxy that is named by its address can also go in never_allow.");
   tell_problems(tell, {"firewalls", ok, "No other nftables table is in the way."}, diagnosis.firewall_problems,
@@ -134,6 +144,12 @@ void examine_with(Client& daemon, const Tell& tell) {
 }
 
 }  // namespace
+
+PortalCheck look_for_portal(Client& daemon) {
+  PortalCheck check = daemon.call(method::check_portal);
+  for (; check.checking; check = daemon.call(method::get_portal)) std::this_thread::sleep_for(50ms);
+  return check;
+}
 
 void examine(const std::string& socket_path, const Tell& tell) {
   try {

@@ -54,6 +54,27 @@ TEST_F(Admin, ALooserConfigurationWaitsOutTheOldDelayRestartOrNot) {
   EXPECT_EQ(events("override_ended").at(0)["payload"]["result"].as_string(), "completed");
 }
 
+TEST_F(Admin, WhatAMixedEditTightensAppliesAtOnceAndStaysSo) {
+  commit({"--allow", docs.name});
+  ASSERT_TRUE(loads(docs));
+  appliance.configure({{"policy.always_allow", "['feed.example']"}});
+  replace_file(appliance.config_folder() + "/never.txt", "docs.example\n");
+  EXPECT_THAT(root({"reload"}).output, HasSubstr("never_allow loses video.example"));
+  EXPECT_EQ(paths(docs), "refused");
+  restart();
+  EXPECT_EQ(paths(docs), "refused");
+  EXPECT_TRUE(is_denied(feed));
+  EXPECT_THAT(must({"why", video.name}), HasSubstr("never_allow"));
+  EXPECT_EQ(events("configuration_accepted").size(), 2U);
+
+  replace_file(appliance.config_folder() + "/never.txt", "work.example\n");
+  ASSERT_EQ(root({"override", "request", "configuration", "--reason", "test"}).code, 0);
+  EXPECT_TRUE(is_denied(work) && is_denied(docs));
+  EXPECT_TRUE(eventually([&] { return root({"override", "complete"}).ok(); }));
+  EXPECT_TRUE(loads(feed) && loads(docs) && is_denied(work));
+  EXPECT_EQ(status()["warnings"].text(), "[]");
+}
+
 TEST_F(Admin, ARequestIsForTheFileAsItWasThen) {
   EXPECT_THAT(root({"override", "request", "config", "--reason", "for later"}).errors,
               HasSubstr("loosens nothing"));

@@ -1,3 +1,5 @@
+#include "policyd/system/calendar.h"
+#include "policyd/system/clock.h"
 #include "tests/lab/appliance/fixture.h"
 #include "tests/lab/harness/fake_clock.h"
 #include "tests/lab/harness/mock_logind.h"
@@ -25,6 +27,20 @@ TEST_P(ClockSet, MovesNoDeadlineAndIsLogged) {
   EXPECT_NEAR(events("clock_jumped").at(0)["payload"]["by_ms"].as_number(), Wait(jump) / 1.0ms, 2000);
   EXPECT_TRUE(watch.sees_at(4s, closes(work)));
   EXPECT_TRUE(reaches_state("review"));
+}
+
+using ClockSetIntoOpenHours = ApplianceTest;
+
+TEST_F(ClockSetIntoOpenHours, OpensNothingBeforeTheAdminDelay) {
+  const FakeClock clock(workstation, FakeClock::Moves::wall_clock);
+  const WallTime now = current_time().wall;
+  const auto hours = fmt::format("['{}-{}']", format_local(now + 3h, "%H:%M"), format_local(now + 9h, "%H:%M"));
+  boot({{"policy.open_hours", hours}, {"limits.admin_delay", "'2s'"}}, {.environment = clock.environment()});
+  const Stopwatch watch;
+  clock.set_offset(6h);
+  ASSERT_TRUE(logs("clock_jumped"));
+  EXPECT_TRUE(eventually(opens(feed)));
+  EXPECT_GE(watch.elapsed(), 2s);
 }
 
 struct Sleep : ApplianceTest {

@@ -21,7 +21,8 @@ std::string unusual_records() {
       "www.work.example. CNAME hop.cdn.example.\n"
       "hop.cdn.example. CNAME edge.cdn.example.\n"
       "{}. HTTPS 1 . ipv4hint={} ech=AAECAwQFBgc= ipv6hint={}\n"
-      "pooled.work.example. HTTPS 1 pool.cdn.example.\n",
+      "pooled.work.example. HTTPS 1 pool.cdn.example.\n"
+      "_8443._api.work.example. SVCB 1 other.cdn.example. ipv4hint=203.0.113.54\n",
       hinted.name, hinted.address.v4, hinted.address.v6);
   for (const Site& site : {edge, neighbour, pool}) records += address_records(site.name, site.address);
   for (const char* name : {"notwork.example", R"(feed\.work.example)"})
@@ -135,6 +136,11 @@ TEST_F(Names, AServiceRecordOpensItsHintsAndItsTarget) {
   ASSERT_EQ(rcode(pool.name), "NXDOMAIN");
   ASSERT_EQ(dig(workstation, {"pooled.work.example", "HTTPS"}).answers.size(), 1U);
   EXPECT_TRUE(loads(pool));
+
+  ASSERT_EQ(probe(workstation, "203.0.113.54"), Reach::refused);
+  ASSERT_EQ(dig(workstation, {"_8443._api.work.example", "SVCB"}).answers.size(), 1U);
+  EXPECT_EQ(probe(workstation, "203.0.113.54"), Reach::open);
+  EXPECT_TRUE(loads(neighbour));
 }
 
 TEST_F(Names, ALargeAnswerFitsEachClientAndIsCachedWhole) {

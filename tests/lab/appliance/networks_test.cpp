@@ -63,23 +63,38 @@ TEST_F(Networks, ASearchGoesOnPastADenialAndShowsNoSecondSite) {
   EXPECT_THAT(must({"queries"}), Not(HasSubstr("feed.example.")));
 }
 
-TEST_F(Networks, NamesThatLeadRoundTheResolverAreAnsweredLocallyEvenWhenAllElseIsOpen) {
+TEST_F(Networks, NamesThatLeadRoundTheResolverAreAnsweredLocallyAtEveryLevelEvenIfAllowed) {
   boot();
-  commit({"--level", "observe"});
-  EXPECT_EQ(rcode("use-application-dns.net"), "NXDOMAIN");
-  EXPECT_EQ(dig(workstation, {"local.", "SOA"}).status, "NXDOMAIN");
-  const DigReply discovery = dig(workstation, {"_dns.resolver.arpa", "SVCB"});
-  EXPECT_EQ(discovery.status, "NOERROR");
-  EXPECT_THAT(discovery.answers, IsEmpty());
+  for (const char* level : {"observe", "warn", "block", "locked"}) {
+    SCOPED_TRACE(level);
+    commit({"--level", level, "--allow", "use-application-dns.net, resolver.arpa"});
+    EXPECT_EQ(rcode("use-application-dns.net"), "NXDOMAIN");
+    EXPECT_EQ(dig(workstation, {"local.", "SOA"}).status, "NXDOMAIN");
+    const DigReply discovery = dig(workstation, {"_dns.resolver.arpa", "SVCB"});
+    EXPECT_EQ(discovery.status, "NOERROR");
+    EXPECT_THAT(discovery.answers, IsEmpty());
+    must({"switch", "--reason", "the next level"});
+  }
 }
 
-TEST_F(Networks, LocalNamesWorkWhenLockedAndOpenNothingBeyond) {
+TEST_F(Networks, LocalNamesWorkInEveryStateAndOpenNothingBeyond) {
   boot();
-  for (const char* name : {"nas.lan", "printer.home.arpa"}) EXPECT_EQ(fetch(workstation, name).code, 0) << name;
-  EXPECT_THAT(dig(workstation, {"-x", router_address.v4}).answers, ElementsAre("nas.lan."));
-  EXPECT_THAT(addresses_of("far.lan"), ElementsAre(feed.address.v4));
-  EXPECT_EQ(paths(feed), "refused");
+  for (const Command& step : std::vector<Command>{{"lock"},
+                                                  {"plan"},
+                                                  {"start", "Print it", "--for", "5m"},
+                                                  {"pause", "--reason", "tea", "--for", "1m"},
+                                                  {"finish"}}) {
+    SCOPED_TRACE(step.front());
+    must(step);
+    for (const char* name : {"nas.lan", "printer.home.arpa"}) EXPECT_EQ(fetch(workstation, name).code, 0) << name;
+    EXPECT_THAT(dig(workstation, {"-x", router_address.v4}).answers, ElementsAre("nas.lan."));
+    EXPECT_THAT(addresses_of("far.lan"), ElementsAre(feed.address.v4));
+    EXPECT_EQ(paths(feed), "refused");
+  }
+}
 
+TEST_F(Networks, MulticastDnsWorksWhenLocked) {
+  boot();
   internet.ip("address add 224.0.0.251/32 dev lan0 autojoin");
   const Descriptor responder = listen_on(internet, Transport::udp, "0.0.0.0", 5353);
   const Descriptor asker = listen_on(workstation, Transport::udp, "0.0.0.0", 5353);

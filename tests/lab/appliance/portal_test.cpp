@@ -5,6 +5,7 @@
 
 #include "policyd/system/file.h"
 #include "tests/lab/appliance/fixture.h"
+#include "tests/lab/harness/mock_logind.h"
 
 namespace antidrift::lab {
 namespace {
@@ -12,6 +13,8 @@ namespace {
 constexpr const char* hotel_name_server = "192.0.2.54";
 constexpr const char* check_address = "203.0.113.98";
 constexpr Site sign_in{"login.hotel.example", {"203.0.113.99", "2001:db8:9::99"}};
+
+constexpr const char* check_page = "http://nmcheck.gnome.org/check_network_status.txt";
 
 // While it is captive, every name leads to the sign-in server, which redirects every other site to itself.
 struct Portals : ApplianceTest {
@@ -58,7 +61,8 @@ struct Portals : ApplianceTest {
 };
 
 TEST_F(Portals, AreAnnouncedOpenedAndForgotten) {
-  boot({{"policy.never_allow", fmt::format("['{}']", video.name)}});
+  boot({{"policy.never_allow", fmt::format("['{}']", video.name)},
+        {"network.portal_check", fmt::format("'{}'", check_page)}});
   commit();
   join_network();
   ASSERT_TRUE(eventually([&] { return has_portal(); }));
@@ -118,9 +122,9 @@ TEST_F(Portals, OneThatNeverLetsGoIsNoStandingWayOut) {
   EXPECT_EQ(paths(feed), "refused");
 }
 
-TEST_F(Portals, AHealthyNetworkIsCheckedOnceAndThenNothingWakes) {
+TEST_F(Portals, AConfiguredPageIsFetchedOnceAndThenNothingWakes) {
   captive = false;
-  boot();
+  boot({{"network.portal_check", fmt::format("'{}'", check_page)}});
   join_network();
   ASSERT_TRUE(eventually([&] { return checks > 0; }));
   EXPECT_THAT(status()["degraded"].items(), IsEmpty());
@@ -135,10 +139,48 @@ TEST_F(Portals, AHealthyNetworkIsCheckedOnceAndThenNothingWakes) {
   EXPECT_EQ(checks, 1);
 }
 
-TEST_F(Portals, TheCheckCanBeTurnedOff) {
-  boot({{"network.portal_check", "''"}});
-  EXPECT_THAT(antidrift({"portal"}).errors, HasSubstr("network.portal_check"));
+TEST_F(Portals, ByDefaultNothingIsFetchedUntilThePersonAsks) {
+  boot();
+  commit();
+  join_network();
+  ASSERT_TRUE(eventually(
+      [&] { return dig(workstation, {work.name}).answers == std::vector<std::string>{sign_in.address.v4}; }));
+  EXPECT_FALSE(eventually([&] { return checks > 0 || queries_of("nmcheck.gnome.org", "allowed") > 0; }, 2500ms));
+
+  EXPECT_THAT(antidrift({"doctor"}).output,
+              HasSubstr(fmt::format("A captive portal answers in place of {}", check_page)));
+  EXPECT_THAT(antidrift({"portal"}).errors, HasSubstr(check_page));
+  EXPECT_EQ(fetch(workstation, sign_in.name).output, "Your room number?");
+  appliance.kill();
+  boot();
+  captive = false;
+  ASSERT_TRUE(logs("portal_left"));
+  EXPECT_THAT(events("portal_closed").at(0)["payload"].text(), HasSubstr("The network works."));
+  EXPECT_EQ(sign_in_server(), Reach::refused);
+  EXPECT_TRUE(loads(work));
+}
+
+TEST_F(Portals, NetworkManagersWordAnnouncesOneWithNothingFetched) {
+  MockLogind desktop(workstation);
+  desktop.report_portal(true);
+  boot({}, {.environment = {desktop.environment()}});
+  commit();
+  ASSERT_TRUE(eventually([&] { return has_portal(); }));
+  EXPECT_THAT(status()["degraded"].text(), HasSubstr("antidrift portal"));
+  EXPECT_THAT(dig(workstation, {work.name}).answers, ElementsAre(sign_in.address.v4));
+  captive = false;
+  desktop.report_portal(false);
+  ASSERT_TRUE(logs("portal_left"));
+  EXPECT_FALSE(has_portal());
+  EXPECT_EQ(sign_in_server(), Reach::refused);
+  EXPECT_TRUE(loads(work));
   EXPECT_EQ(checks, 0);
+}
+
+TEST_F(Portals, RootCanRuleTheOpeningOut) {
+  boot({{"network.portal_opening", "'0s'"}});
+  EXPECT_THAT(antidrift({"portal"}).errors, HasSubstr("network.portal_opening"));
+  EXPECT_EQ(paths(feed), "refused");
 }
 
 }  // namespace

@@ -95,6 +95,38 @@ TEST_F(Socket, RefusesAStaleSequenceAndAnUnknownVersion) {
   EXPECT_EQ(state(), "active");
 }
 
+TEST_F(Socket, LockingTheScreenEndsPlanningButNoCommitment) {
+  const std::string locked = R"({"type":"screen_locked"})";
+  ASSERT_EQ(client->call("ReportEvent", locked), "ok");
+  EXPECT_EQ(state(), "active");
+  must({"switch", "--reason", "lunch"});
+  ASSERT_EQ(client->call("ReportEvent", locked), "ok");
+  EXPECT_EQ(state(), "locked");
+}
+
+TEST_F(Socket, ARequiredAgentOfAnotherVersionLocksWithInstructions) {
+  appliance.kill();
+  boot({{"policy.required_monitors", "['agent']"}, {"limits.agent_grace", "'2s'"}});
+  EXPECT_TRUE(eventually([&] {
+    EXPECT_EQ(RawClient(appliance.socket_path()).say(RawClient::request(1, "a", "Heartbeat", "{}", 2)),
+              "unknown_version");
+    if (state() != "locked") return false;
+    // The first grace may have run out before that line was sent.
+    return status()["reason"].text().find("another release") != std::string::npos || !antidrift({"recover"}).ok();
+  }));
+  EXPECT_THAT(status()["reason"].text(), testing::AllOf(HasSubstr("another release"), HasSubstr("break-glass")));
+}
+
+TEST_F(Socket, DuringSetUpAnOverrideNeedsNoWait) {
+  must({"switch", "--reason", "installing"});
+  ASSERT_EQ(client->call("SetUp", R"({"length":"1h"})"), "ok");
+  appliance.configure({{"policy.never_allow", "['docs.example']"}, {"policy.always_allow", "['mail.example']"}});
+  const Outcome outcome = appliance.run({"override", "request", "configuration", "--reason", "test", "--wait"});
+  EXPECT_TRUE(outcome.ok()) << outcome;
+  EXPECT_TRUE(is_denied(docs));
+  EXPECT_THAT(must({"why", mail.name}), HasSubstr("always_allow"));
+}
+
 TEST_F(Socket, RefusesAnOversizeLineAndGoesOnServing) {
   EXPECT_EQ(client->say(std::string(size_t{5} << 20, 'x')), "malformed");
   EXPECT_EQ(client->call("GetStatus"), "closed");

@@ -68,6 +68,19 @@ TEST_F(Typing, APhraseIsUnderstoodAndEchoedWithItsEnd) {
   }
 }
 
+TEST_F(Typing, TheEchoGivesTheTrueEnd) {
+  commit({}, "10m");
+  const Command allow{"allow", "docs.example for 20 min"};
+  EXPECT_THAT(must(allow), testing::AllOf(HasSubstr("ends with the timebox"), Not(HasSubstr("20m left"))));
+  EXPECT_LE(Wait(status()["expansions"].items().at(0)["time_left_ms"].as_integer()), 10min);
+  must({"extend", "1h", "--reason", "nearly there"});
+  must({"allow", "mail.example for 5 min"});
+  EXPECT_THAT(must({"allow", "docs.example for 2 min"}), testing::StartsWith("Already open"));
+  EXPECT_THAT(must({"allow", "docs.example for 30 min"}), testing::StartsWith("Allowed docs.example until"));
+  EXPECT_GT(Wait(status()["expansions"].items().at(1)["time_left_ms"].as_integer()), 20min);
+  EXPECT_EQ(status()["session"]["expansion_count"].as_integer(), 2);
+}
+
 TEST_F(Typing, AWholeSuffixIsTooBroadButAHostingDomainIsNot) {
   commit();
   for (const char* name : {"com", "co.uk", "*"}) {

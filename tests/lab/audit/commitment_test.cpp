@@ -93,6 +93,28 @@ TEST_F(Promises, ARunIsLoggedListsItsSitesAndServesAsEvidence) {
   must({"review", "--outcome", "completed"});
 }
 
+TEST_F(Promises, ARunOutsideTheReposOrCommandsIsHandledByItsLevel) {
+  const auto run_under = [&](const Command& options) {
+    commit(options);
+    const Outcome outcome = run("echo ran");
+    const int64_t violations = status()["session"]["violations"].as_integer();
+    must({"switch", "--reason", "next"});
+    return std::tuple(outcome.code, outcome.output == "ran\n",
+                      outcome.errors.find("is not among") != std::string::npos, violations);
+  };
+  using testing::FieldsAre;  // the exit code, whether it ran, whether the person was told, and the violations
+  EXPECT_THAT(run_under({"--repo", workspace + "/..", "--command", "/bin/sh"}), FieldsAre(0, true, false, 0));
+  EXPECT_THAT(run_under({"--repo", workspace + "-other", "--level", "observe"}), FieldsAre(0, true, false, 1));
+  EXPECT_THAT(run_under({"--command", "make", "--action", "command=warn"}), FieldsAre(0, true, true, 1));
+  EXPECT_THAT(run_under({"--repo", workspace + "/docs", "--command", "make"}), FieldsAre(3, false, true, 2));
+  EXPECT_EQ(events("violation").back()["payload"]["subject"].as_string(), "sh");
+
+  commit({"--command", "make", "--level", "locked"});
+  for (int i = 0; i < 3; ++i) EXPECT_THAT(run(":").errors, HasSubstr("RUN_REJECTED"));
+  EXPECT_EQ(state(), "locked");
+  must({"audit", "verify", "--workspace", workspace});
+}
+
 TEST_F(Promises, TheLogOutlivesAConsistentRewriteAndAKinderVerdict) {
   commit();
   run(":");
@@ -106,7 +128,7 @@ TEST_F(Promises, TheLogOutlivesAConsistentRewriteAndAKinderVerdict) {
   Client client(appliance.socket_path());
   RunVerdict kinder = client.call(method::get_obligations).runs.at(0);
   kinder.outcome = RunOutcome::clear;
-  client.call(method::record_run, kinder);
+  client.call(method::record_run, {kinder});
   EXPECT_EQ(client.call(method::get_obligations).runs.at(0).outcome, RunOutcome::red);
 }
 

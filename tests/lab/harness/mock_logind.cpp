@@ -10,6 +10,9 @@
 namespace antidrift::lab {
 namespace {
 
+constexpr const char* manager_name = "org.freedesktop.NetworkManager";
+constexpr const char* manager_path = "/org/freedesktop/NetworkManager";
+
 std::string write_bus_configuration(const std::string& address) {
   std::string path = scratch_folder() + "/bus.conf";
   replace_file(path, fmt::format(R"(<busconfig>
@@ -65,6 +68,9 @@ void MockLogind::answer(sd_bus_message* call) const {
   if (sd_bus_message_is_method_call(call, nullptr, "ListSessions") > 0) {
     sd_bus_reply_method_return(call, "a(susso)", 1, "c1", login_.uid, "someone", "seat0",
                                "/org/freedesktop/login1/session/c1");
+  } else if (const char* path = sd_bus_message_get_path(call);
+             path != nullptr && std::string_view(path).starts_with(manager_path)) {
+    sd_bus_reply_method_return(call, "a{sv}", 2, "Connectivity", "u", connectivity_, "Mode", "s", "default");
   } else if (sd_bus_message_is_method_call(call, nullptr, "GetAll") > 0) {
     sd_bus_reply_method_return(call, "a{sv}", 2, "Type", "s", login_.type.c_str(), "Active", "b",
                                static_cast<int>(login_.active));
@@ -75,6 +81,15 @@ void MockLogind::prepare_for_sleep(bool sleeping) const {
   const std::lock_guard lock(mutex_);
   on_bus(sd_bus_emit_signal(bus_.get(), "/org/freedesktop/login1", "org.freedesktop.login1.Manager",
                             "PrepareForSleep", "b", static_cast<int>(sleeping)));
+  on_bus(sd_bus_flush(bus_.get()));
+}
+
+void MockLogind::report_portal(bool behind_portal) {
+  const std::lock_guard lock(mutex_);
+  if (std::exchange(connectivity_, behind_portal ? 2 : 4) == 0)
+    on_bus(sd_bus_request_name_async(bus_.get(), nullptr, manager_name, 0, nullptr, nullptr));
+  on_bus(sd_bus_emit_signal(bus_.get(), manager_path, "org.freedesktop.DBus.Properties", "PropertiesChanged",
+                            "sa{sv}as", manager_name, 1, "Connectivity", "u", connectivity_, 0));
   on_bus(sd_bus_flush(bus_.get()));
 }
 

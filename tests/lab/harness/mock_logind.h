@@ -29,6 +29,9 @@ class MockLogind {
   };
   void set_login(Login login);
 
+  // From the first call on it is NetworkManager too, as far as its connectivity goes.
+  void report_portal(bool behind_portal);
+
  private:
   void answer(sd_bus_message* call) const;
 
@@ -36,6 +39,7 @@ class MockLogind {
   Process daemon_;
   std::unique_ptr<sd_bus, sd_bus* (*)(sd_bus*)> bus_;
   Login login_;
+  uint32_t connectivity_ = 0;
   mutable std::mutex mutex_;
   Reactor reactor_;
 };

@@ -1,8 +1,9 @@
-#include "policyd/daemon/daemon.h"
-#include "policyd/daemon/methods.h"
-#include "policyd/daemon/proposals.h"
+#include "policyd/daemon/methods/methods.h"
+#include "policyd/daemon/methods/proposals.h"
 #include "policyd/firewall/break_glass.h"
+#include "policyd/store/log_keeping.h"
 #include "policyd/system/account.h"
+#include "policyd/system/clock.h"
 
 namespace antidrift {
 namespace {
@@ -30,19 +31,21 @@ ConfigurationStatus reload(Daemon& daemon) {
 }
 
 // A request is for the files as they are now, so that it cannot be made first and filled in later.
-std::string pending_configuration(Daemon& daemon) {
+std::string pending_configuration(Daemon& daemon, Move move) {
   daemon.gate.examine();
-  if (const auto digest = daemon.gate.pending_digest()) return *digest;
+  const auto digest = daemon.gate.pending_digest();
   daemon.follow_gate();
+  if (digest) return *digest;
   const ConfigurationStatus status = daemon.gate.status();
   if (!status.problem.empty()) refuse("{}", status.problem);
+  if (move == Move::complete) return daemon.gate.digest();  // during set-up the files are in force already
   refuse("{} loosens nothing, so it needs no override. Edit it first, then ask", status.path);
 }
 
 Reply take_step(Daemon& daemon, Move move, const OverrideParams& params) {
   const bool is_for_files = params.action == OverrideAction::configuration && move != Move::cancel;
   return daemon.execute(command::Override{move, params.action, params.reason, requester_of(params),
-                                          is_for_files ? pending_configuration(daemon) : ""});
+                                          is_for_files ? pending_configuration(daemon, move) : ""});
 }
 
 // The caller does the rest: it reads the log for an export, and takes down the units and the table.
@@ -52,7 +55,8 @@ Reply complete_override(Daemon& daemon, const OverrideParams& params) {
     daemon.gate.approve();
     daemon.follow_gate();
   } else if (params.action == OverrideAction::delete_log) {
-    daemon.delete_event_log();
+    delete_log(daemon.store, daemon.guardian.state().effective(), current_time().wall);
+    daemon.guardian.forget_log_damage();
   } else if (params.action == OverrideAction::stop || params.action == OverrideAction::uninstall) {
     daemon.server.stop();
   }

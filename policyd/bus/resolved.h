@@ -1,7 +1,7 @@
 #pragma once
 
-#include "policyd/daemon/dns_routes.h"
-#include "policyd/daemon/system_bus.h"
+#include "policyd/bus/dns_routes.h"
+#include "policyd/bus/system_bus.h"
 
 namespace antidrift {
 

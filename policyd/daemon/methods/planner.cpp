@@ -1,9 +1,10 @@
-#include "policyd/daemon/daemon.h"
-#include "policyd/daemon/methods.h"
+#include "policyd/daemon/methods/methods.h"
+#include "policyd/settings/shipped.h"
 #include "policyd/store/notes.h"
 #include "policyd/store/projects.h"
 #include "policyd/store/task_file.h"
 #include "policyd/store/tasks.h"
+#include "policyd/system/calendar.h"
 #include "policyd/system/clock.h"
 
 namespace antidrift {
@@ -31,7 +32,7 @@ Tasks tasks_of(Daemon& daemon) {
 
 Task save_task(Daemon& daemon, TaskEdit edit) {
   if (edit.template_name && !trim(*edit.template_name).empty())
-    edit.template_name = daemon.templates().get(*edit.template_name).name;
+    edit.template_name = templates_of(daemon).get(*edit.template_name).name;
   if (edit.project && !trim(*edit.project).empty() && !Projects(daemon.store.database()).find(*edit.project))
     refuse("there is no project {}; check the name, or add it first (`antidrift project add NAME`)",
            quote(*edit.project));
@@ -39,6 +40,11 @@ Task save_task(Daemon& daemon, TaskEdit edit) {
 }
 
 }  // namespace
+
+Templates templates_of(Daemon& daemon) {
+  static const std::vector<Template> shipped = shipped_templates();
+  return {daemon.store.database(), shipped};
+}
 
 void add_planner_methods(Daemon& daemon) {
   Dispatcher& table = daemon.dispatcher;
@@ -61,12 +67,12 @@ void add_planner_methods(Daemon& daemon) {
   table.add(method::export_tasks, Access::reads,
             [&](Nothing) { return FileText{export_tasks(store.database(), today())}; });
 
-  table.add(method::list_templates, Access::reads, [&](Nothing) { return whole(daemon.templates().list()); });
+  table.add(method::list_templates, Access::reads, [&](Nothing) { return whole(templates_of(daemon).list()); });
   add_edit(daemon, method::save_template, [&](const TemplateEdit& edit) {
-    return daemon.templates().save(edit, daemon.guardian.ruling().bundles, daemon.guardian.ruling().limits);
+    return templates_of(daemon).save(edit, daemon.guardian.ruling().bundles, daemon.guardian.ruling().limits);
   });
   add_edit(daemon, method::delete_template,
-           [&](const ByName& which) { return daemon.templates().remove(which.name); });
+           [&](const ByName& which) { return templates_of(daemon).remove(which.name); });
 
   table.add(method::list_notes, Access::reads, [&](Nothing) { return whole(Notes(store.database()).list()); });
   add_edit(daemon, method::save_note,

@@ -1,4 +1,4 @@
-#include "policyd/daemon/dns_routes.h"
+#include "policyd/bus/dns_routes.h"
 
 #include <algorithm>
 #include <span>

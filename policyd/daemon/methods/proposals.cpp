@@ -1,4 +1,4 @@
-#include "policyd/daemon/proposals.h"
+#include "policyd/daemon/methods/proposals.h"
 
 namespace antidrift {
 namespace {
@@ -38,8 +38,8 @@ std::optional<Proposal> proposal_for(const QueryRow& row, const Ruling& ruling) 
     if (looks_like(service, target)) return Proposal{target.text(), std::string(service.kind), row.count};
   }
   const auto updates = ruling.bundles.find("os-updates");
-  const auto covers = [&](const Rule& rule) { return rule.covers(target); };
-  if (updates == ruling.bundles.end() || std::ranges::none_of(updates->second.rules, covers)) return std::nullopt;
+
+  if (updates == ruling.bundles.end() || !any_covers(updates->second.rules, target)) return std::nullopt;
   return Proposal{target.text(), "system updates", row.count};
 } catch (const Error&) {
   return std::nullopt;  // what was asked for is no rule, like `com`

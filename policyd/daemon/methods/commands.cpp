@@ -1,6 +1,5 @@
-#include "policyd/daemon/daemon.h"
-#include "policyd/daemon/methods.h"
 #include "policyd/protocol/commands.h"
+#include "policyd/daemon/methods/methods.h"
 
 namespace antidrift {
 namespace {

@@ -1,8 +1,8 @@
-#include "policyd/daemon/daemon.h"
-#include "policyd/daemon/explanation.h"
-#include "policyd/daemon/methods.h"
+#include "policyd/daemon/methods/explanation.h"
+#include "policyd/daemon/methods/methods.h"
 #include "policyd/protocol/log.h"
 #include "policyd/protocol/queries.h"
+#include "policyd/settings/shipped.h"
 #include "policyd/store/witness.h"
 
 namespace antidrift {
@@ -32,7 +32,7 @@ BlockedSites blocked_sites(Daemon& daemon) {
   const auto ground_now = [&](const DomainName& name) {
     return policy.judge(name, policy.live_grants(now.boot), *aliases).ground;
   };
-  return daemon.recent_blocks.sites(now.wall, ground_now, daemon.guardian.ruling().bundles, chatter);
+  return daemon.queries.recent_blocks.sites(now.wall, ground_now, daemon.guardian.ruling().bundles, chatter);
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-#include "policyd/daemon/bus_json.h"
+#include "policyd/bus/bus_json.h"
 
 #include <systemd/sd-bus.h>
 

@@ -63,7 +63,7 @@ class SystemBus {
   Alarm alarm_;
   Duration retry_delay_{0};
   std::list<Subscriber> subscribers_;
-  std::map<std::string, std::function<void(bool)>> presences_;
+  std::multimap<std::string, std::function<void(bool)>> presences_;
   std::map<uint64_t, Answer> awaited_;    // by cookie
   std::list<std::function<void()>> due_;  // kept out of sd-bus's callbacks, which no exception may cross
   std::unique_ptr<sd_bus, sd_bus* (*)(sd_bus*)> bus_;

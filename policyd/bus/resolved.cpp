@@ -1,4 +1,4 @@
-#include "policyd/daemon/resolved.h"
+#include "policyd/bus/resolved.h"
 
 #include <sys/inotify.h>
 #include <unistd.h>

@@ -1,8 +1,11 @@
 #pragma once
 
+#include "policyd/daemon/daemon.h"
+#include "policyd/store/templates.h"
+
 namespace antidrift {
 
-class Daemon;
+// Each fills in its part of the dispatcher's table.
 
 // Start and Again, which draw on the planner, and what shows their effect beforehand.
 void add_starting_methods(Daemon& daemon);
@@ -22,7 +25,12 @@ void add_obligation_methods(Daemon& daemon);
 // What the desktop agent reports, and the evidence that comes of it.
 void add_desktop_methods(Daemon& daemon);
 
+// Captive portals, proxies, and what `antidrift doctor` asks.
+void add_network_methods(Daemon& daemon);
+
 void add_planner_methods(Daemon& daemon);
 void add_history_methods(Daemon& daemon);
+
+Templates templates_of(Daemon& daemon);
 
 }  // namespace antidrift

@@ -1,7 +1,7 @@
-#include "policyd/daemon/daemon.h"
-#include "policyd/daemon/methods.h"
+#include "policyd/daemon/methods/methods.h"
 #include "policyd/store/history.h"
 #include "policyd/store/start_defaults.h"
+#include "policyd/system/calendar.h"
 
 namespace antidrift {
 namespace {
@@ -9,7 +9,7 @@ namespace {
 // A plain start does not touch the database, so it works even if that is broken.
 command::Start with_defaults(Daemon& daemon, command::Start start) {
   if (!start.template_name && !start.project && !start.task_id) return start;
-  Templates templates = daemon.templates();
+  Templates templates = templates_of(daemon);
   start.defaults =
       defaults_for(start, daemon.store.database(), templates, daemon.guardian.ruling().limits, today());
   return start;

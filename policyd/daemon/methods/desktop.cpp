@@ -1,5 +1,4 @@
-#include "policyd/daemon/daemon.h"
-#include "policyd/daemon/methods.h"
+#include "policyd/daemon/methods/methods.h"
 #include "policyd/protocol/commands.h"
 #include "policyd/store/history.h"
 
@@ -45,6 +44,9 @@ class ReportTaker {
     const Circumstances moment = daemon_.catch_up();
     if (report.type != ReportType::violation) {
       daemon_.screen_locked = report.type == ReportType::screen_locked;
+      const State& state = daemon_.guardian.state();
+      if (daemon_.screen_locked && state.runtime == RuntimeState::planning && !state.wait)
+        daemon_.guardian.execute(command::ForceLock{"You left the desk during Planning."}, moment);
       return {};
     }
     const PolicySnapshot& snapshot = daemon_.guardian.snapshot();

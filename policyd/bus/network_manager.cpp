@@ -1,4 +1,4 @@
-#include "policyd/daemon/network_manager.h"
+#include "policyd/bus/network_manager.h"
 
 namespace antidrift {
 namespace {
@@ -10,16 +10,11 @@ constexpr int64_t behind_a_portal = 2;  // NM_CONNECTIVITY_PORTAL
 
 }  // namespace
 
-NetworkManager::NetworkManager(SystemBus& bus, std::function<void()> on_dns_change, std::function<void()> on_portal)
+NetworkManager::NetworkManager(SystemBus& bus, std::function<void()> on_dns_change)
     : bus_(bus), on_dns_change_(std::move(on_dns_change)) {
   bus.on_presence(network_manager_service, [this](bool present) { present ? refresh() : take(std::nullopt); });
   bus.on_signal({network_manager_service, dns_manager_path, properties_interface}, "PropertiesChanged",
                 [this](json::Value /*arguments*/) { refresh(); });
-  bus.on_signal({network_manager_service, network_manager_path, properties_interface}, "PropertiesChanged",
-                [on_portal = std::move(on_portal)](json::Value arguments) {
-                  const auto connectivity = arguments.items().at(1).find("Connectivity");
-                  if (connectivity && connectivity->as_integer() == behind_a_portal) on_portal();
-                });
 }
 
 void NetworkManager::refresh() {
@@ -30,6 +25,19 @@ void NetworkManager::refresh() {
 void NetworkManager::take(std::optional<json::Value> dns) {
   dns_ = dns ? std::optional(json::Document(dns->text())) : std::nullopt;
   on_dns_change_();
+}
+
+void follow_connectivity(SystemBus& bus, const std::function<void(bool)>& tell) {
+  const auto read = [tell](std::optional<json::Value> properties) {
+    const auto connectivity = properties ? properties->find("Connectivity") : std::nullopt;
+    if (connectivity) tell(connectivity->as_integer() == behind_a_portal);
+  };
+  bus.on_presence(network_manager_service, [&bus, tell, read](bool present) {
+    present ? bus.get_properties({network_manager_service, network_manager_path, network_manager_service}, read)
+            : tell(false);
+  });
+  bus.on_signal({network_manager_service, network_manager_path, properties_interface}, "PropertiesChanged",
+                [read](json::Value arguments) { read(arguments.items().at(1)); });
 }
 
 }  // namespace antidrift

@@ -1,14 +1,13 @@
 #pragma once
 
-#include "policyd/daemon/system_bus.h"
+#include "policyd/bus/system_bus.h"
 
 namespace antidrift {
 
 // Follows NetworkManager, whenever it runs.
 class NetworkManager {
  public:
-  // `on_portal` is called when its own connectivity check has met one.
-  NetworkManager(SystemBus& bus, std::function<void()> on_dns_change, std::function<void()> on_portal);
+  NetworkManager(SystemBus& bus, std::function<void()> on_dns_change);
 
   // The properties of its DnsManager.
   const std::optional<json::Document>& dns() const { return dns_; }
@@ -21,5 +20,8 @@ class NetworkManager {
   std::function<void()> on_dns_change_;
   std::optional<json::Document> dns_;
 };
+
+// Tells whether NetworkManager's own connectivity check finds a captive portal: at first, and at each change.
+void follow_connectivity(SystemBus& bus, const std::function<void(bool behind_portal)>& tell);
 
 }  // namespace antidrift

@@ -1,4 +1,4 @@
-#include "policyd/daemon/explanation.h"
+#include "policyd/daemon/methods/explanation.h"
 
 #include "policyd/daemon/daemon.h"
 #include "policyd/firewall/judging.h"

@@ -1,4 +1,4 @@
-#include "policyd/daemon/logind.h"
+#include "policyd/bus/logind.h"
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
-#include "policyd/daemon/daemon.h"
-#include "policyd/daemon/methods.h"
 #include "policyd/store/history.h"
+#include "policyd/daemon/methods/methods.h"
 #include "policyd/store/suggestions.h"
+#include "policyd/system/calendar.h"
 
 namespace antidrift {
 namespace {
@@ -25,7 +25,7 @@ SessionDetail session_detail(Daemon& daemon, const SessionParams& params) {
   const auto running = running_span(daemon);
   const State& state = daemon.guardian.state();
   Database& database = daemon.store.database();
-  Templates templates = daemon.templates();
+  Templates templates = templates_of(daemon);
   SessionSummary summary = find_session(
       database, params.commitment_id || !state.session ? params.commitment_id : state.session->commitment.id);
   bring_up_to_date(summary, state, running);

@@ -1,4 +1,4 @@
-#include "policyd/daemon/system_bus.h"
+#include "policyd/bus/system_bus.h"
 
 #include <sys/epoll.h>
 #include <systemd/sd-bus.h>
@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "policyd/bus/bus_json.h"
 #include "policyd/core/error.h"
-#include "policyd/daemon/bus_json.h"
 #include "policyd/system/clock.h"
 
 namespace antidrift {
@@ -42,7 +42,7 @@ void SystemBus::on_presence(const char* service, std::function<void(bool)> handl
   subscribers_.push_back(
       {fmt::format("{},arg0='{}'", match_for(bus_itself(), "NameOwnerChanged"), service),
        [handler](json::Value arguments) { handler(!arguments.items().at(2).as_string().empty()); }, &due_});
-  presences_[service] = std::move(handler);
+  presences_.emplace(service, std::move(handler));
 }
 
 void SystemBus::connect() {

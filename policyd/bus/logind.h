@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "policyd/daemon/system_bus.h"
+#include "policyd/bus/system_bus.h"
 
 namespace antidrift {
 

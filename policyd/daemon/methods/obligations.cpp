@@ -1,7 +1,6 @@
-#include "policyd/daemon/daemon.h"
-#include "policyd/daemon/methods.h"
-#include "policyd/protocol/commands.h"
 #include "policyd/protocol/obligations.h"
+#include "policyd/daemon/methods/methods.h"
+#include "policyd/protocol/commands.h"
 #include "policyd/store/commitment_ledgers.h"
 
 namespace antidrift {
@@ -54,8 +53,28 @@ std::optional<std::string> commitment_that_began(Daemon& daemon, const RunVerdic
   }
 }
 
+// The one place where a commitment's repos and commands can be checked: policyd sees no other process.
+void judge_run(Daemon& daemon, const RunReport& report, RunRecorded& verdict) {
+  const PolicySnapshot snapshot = daemon.guardian.snapshot();
+  if (snapshot.runtime_state != RuntimeState::active || daemon.guardian.state().glass) return;
+  const AllowedContext& context = snapshot.allowed_context;
+  const auto object = [&](Resource resource, std::string_view subject, const std::vector<std::string>& named) {
+    const std::string shown = trim(subject).empty() ? "(none)" : printable(subject.substr(0, max_line_size / 4));
+    daemon.guardian.execute(command::Violation{resource, shown}, daemon.catch_up());
+    const Level level = snapshot.level_for(resource);
+    if (level == Level::observe) return;
+    (level == Level::warn ? verdict.warnings : verdict.refusals)
+        .push_back(
+            fmt::format("{} is not among this commitment's {}s ({})", shown, name_of(resource), join(named, ", ")));
+  };
+  if (report.folder && !allows_path(context, *report.folder)) object(Resource::repo, *report.folder, context.repos);
+  if (report.program && !allows_command(context, *report.program))
+    object(Resource::command, base_name(*report.program), context.commands);
+}
+
 // A run stays with the commitment that it began in, even if it outlasts it.
-RunRecorded log_run(Daemon& daemon, const RunVerdict& run) {
+RunRecorded log_run(Daemon& daemon, const RunReport& report) {
+  const RunVerdict& run = report.run;
   auto commitment = commitment_that_began(daemon, run);
   if (!commitment) commitment = accountable_commitment(daemon);
   if (!commitment) return {};
@@ -73,8 +92,10 @@ RunRecorded log_run(Daemon& daemon, const RunVerdict& run) {
   parse_timestamp(format_timestamp(run.started_at));
   daemon.guardian.record(run.outcome ? "audit_finished" : "audit_started", std::move(details),
                          daemon.catch_up().now);
+  RunRecorded recorded{commitment};
+  judge_run(daemon, report, recorded);
   daemon.publish_planner();
-  return {commitment};
+  return recorded;
 }
 
 // A review does not need history, so obligations that cannot be read do not hold it up.
@@ -108,7 +129,7 @@ void add_obligation_methods(Daemon& daemon) {
             [&](const ResolveParams& params) { return resolve_in_commitment(daemon, params); });
   table.add(method::review, Access::changes,
             [&](const command::Review& review) { return review_against_obligations(daemon, review); });
-  table.add(method::record_run, Access::changes, [&](const RunVerdict& run) { return log_run(daemon, run); });
+  table.add(method::record_run, Access::changes, [&](const RunReport& report) { return log_run(daemon, report); });
   table.add(method::get_last_run, Access::reads, [&](const LastRunParams& params) {
     return LastRun{CommitmentLedgers(daemon.store.database()).last_run_in(params.workspace)};
   });

@@ -1,0 +1,29 @@
+#include "policyd/core/change.h"
+#include "policyd/core/error.h"
+
+namespace antidrift {
+
+void apply(Change& change, const command::OpenPortal& open) {
+  // A filtering proxy that redirects the check looks like a portal for ever.
+  constexpr size_t openings_per_hour = 3;
+  State& state = change.state;
+  const Now& now = change.now;
+  if (state.portal_until) return;
+  if (open.length == 0s) refuse("the network is never opened for a portal, as network.portal_opening is 0s");
+  std::erase_if(state.portal_openings, [&](WallTime began) { return std::chrono::abs(now.wall - began) >= 1h; });
+  if (state.portal_openings.size() >= openings_per_hour) {
+    refuse("the network was opened for a portal {} times in the last hour; try again in {}, or use break-glass",
+           openings_per_hour,
+           format_duration(std::chrono::ceil<std::chrono::minutes>(state.portal_openings.front() + 1h - now.wall)));
+  }
+  state.portal_openings.push_back(now.wall);
+  state.portal_until = now.boot + open.length;
+  change.emit("portal_opened", {{"length_ms", open.length.count()}});
+}
+
+void apply(Change& change, const command::ClosePortal& close) {
+  if (std::exchange(change.state.portal_until, std::nullopt))
+    change.emit("portal_closed", {{"reason", close.reason}});
+}
+
+}  // namespace antidrift
