@@ -46,7 +46,7 @@ void StandingRules::Builder::add(List list, const Rule& rule) {
 }
 
 StandingRules StandingRules::Builder::build() && {
-  return std::move(*this).build([](NameIndex::Builder&& names) { return std::move(names).build(); });
+  return std::move(*this).build([](NameIndex::Builder&& index) { return std::move(index).build(); });
 }
 
 StandingRules StandingRules::Builder::build(NameIndex (*keep)(NameIndex::Builder&&)) && {
