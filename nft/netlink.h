@@ -1,5 +1,6 @@
 #pragma once
 
+#include <endian.h>
 #include <libmnl/libmnl.h>
 
 #include <array>
@@ -35,6 +36,7 @@ class Attributes {
       std::memcpy(&value, found.data(), sizeof value);
     return value;
   }
+  uint32_t be32(uint16_t type) const { return be32toh(number<uint32_t>(type)); }  // as netfilter sends them
 
  private:
   Bytes bytes_;

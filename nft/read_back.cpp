@@ -1,6 +1,5 @@
 #include "nft/read_back.h"
 
-#include <arpa/inet.h>
 #include <endian.h>
 #include <libnftnl/expr.h>
 #include <libnftnl/rule.h>
@@ -28,15 +27,11 @@ Attributes attributes_of(const nlmsghdr& message) {
   return {message, sizeof(nfgenmsg)};
 }
 
-uint32_t be32(const Attributes& attributes, uint16_t type) {
-  return ntohl(attributes.number<uint32_t>(type));
-}
-
 std::optional<Hook> hook_of(const Attributes& chain) {
   if (chain.bytes(NFTA_CHAIN_HOOK).empty()) return std::nullopt;
   const Attributes hook = chain.nested(NFTA_CHAIN_HOOK);
-  return Hook{std::string(chain.text(NFTA_CHAIN_TYPE)), be32(hook, NFTA_HOOK_HOOKNUM),
-              static_cast<int32_t>(be32(hook, NFTA_HOOK_PRIORITY)), be32(chain, NFTA_CHAIN_POLICY) == NF_ACCEPT};
+  return Hook{std::string(chain.text(NFTA_CHAIN_TYPE)), hook.be32(NFTA_HOOK_HOOKNUM),
+              static_cast<int32_t>(hook.be32(NFTA_HOOK_PRIORITY)), chain.be32(NFTA_CHAIN_POLICY) == NF_ACCEPT};
 }
 
 int copy_expression(nftnl_expr* held, void* rule) {
@@ -106,7 +101,7 @@ std::optional<Ruleset> read_back(Socket& socket, const std::string& table, Depth
 
   Ruleset held;
   const bool present = each(NFT_MSG_GETTABLE, NLM_F_ACK, [&](const nlmsghdr& /*message*/, const Attributes& found) {
-    held.flags = be32(found, NFTA_TABLE_FLAGS);
+    held.flags = found.be32(NFTA_TABLE_FLAGS);
   });
   if (!present) return std::nullopt;
   each(NFT_MSG_GETCHAIN, NLM_F_DUMP, [&](const nlmsghdr& /*message*/, const Attributes& chain) {
@@ -116,8 +111,8 @@ std::optional<Ruleset> read_back(Socket& socket, const std::string& table, Depth
     held.chains[std::string(rule.text(NFTA_RULE_CHAIN))].rules.push_back(rule_of(message));
   });
   each(NFT_MSG_GETSET, NLM_F_DUMP, [&](const nlmsghdr& /*message*/, const Attributes& set) {
-    held.sets[std::string(set.text(NFTA_SET_NAME))] = {KeyType(be32(set, NFTA_SET_KEY_TYPE)),
-                                                       kind_of(be32(set, NFTA_SET_FLAGS))};
+    held.sets[std::string(set.text(NFTA_SET_NAME))] = {KeyType(set.be32(NFTA_SET_KEY_TYPE)),
+                                                       kind_of(set.be32(NFTA_SET_FLAGS))};
   });
   for (auto& [name, set] : held.sets) {
     if (depth == Depth::whole || set.kind == Set::Kind::timers) read_elements(socket, table, name, set);

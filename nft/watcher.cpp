@@ -32,9 +32,8 @@ Watcher::Watcher(std::string table, uint32_t own_port_id) : table_(std::move(tab
 uint32_t Watcher::generation() {
   uint32_t id = 0;
   Request request(NFNL_SUBSYS_NFTABLES, NFT_MSG_GETGEN, NLM_F_ACK, AF_UNSPEC);
-  requests_.ask(request, "watch the nftables table", [&](const nlmsghdr& message) {
-    id = ntohl(Attributes(message, sizeof(nfgenmsg)).number<uint32_t>(NFTA_GEN_ID));
-  });
+  requests_.ask(request, "watch the nftables table",
+                [&](const nlmsghdr& message) { id = Attributes(message, sizeof(nfgenmsg)).be32(NFTA_GEN_ID); });
   return id;
 }
 
@@ -65,7 +64,7 @@ const Changes& Watcher::peek() {
     const int type = NFNL_MSG_TYPE(message.nlmsg_type);
     if (type == NFT_MSG_NEWGEN) {  // the last notice of each transaction
       Change change = std::exchange(unfinished_, {});
-      change.pid = ntohl(attributes.number<uint32_t>(NFTA_GEN_PROC_PID));
+      change.pid = attributes.be32(NFTA_GEN_PROC_PID);
       change.process = attributes.text(NFTA_GEN_PROC_NAME);
       if (change.beyond_elements || !change.sets.empty()) unread_.seen.push_back(std::move(change));
       return;

@@ -5,6 +5,7 @@
 
 #include "policyd/core/error.h"
 #include "policyd/json/mapping.h"
+#include "policyd/supervisor/resolv_conf.h"
 
 namespace antidrift {
 namespace {
@@ -62,7 +63,7 @@ void add_resolved_server(Scope& scope, std::span<const json::Value> entry, int64
   Upstream server{.address = Address(json::from_value<std::vector<uint8_t>>(entry[1])),
                   .tls = settings["DNSOverTLS"].as_string() == "yes"};
   // Its own stubs would ask the resolver back.
-  if (server.address == Address::parse("127.0.0.53") || server.address == Address::parse("127.0.0.54")) return;
+  if (is_systemd_stub(server)) return;
   const auto port = json::from_value<uint16_t>(entry[2]);
   server.port = port != 0 ? port : server.tls ? 853 : 53;
   if (is_link_local(server.address)) server.link = std::to_string(link);

@@ -26,8 +26,8 @@ void forget_flows_to_port_53(uint32_t spared_status) {
     const nft::Attributes tuple = flow.nested(CTA_TUPLE_ORIG);
     if (ntohs(tuple.nested(CTA_TUPLE_PROTO).number<uint16_t>(CTA_PROTO_DST_PORT)) != 53) return;
     const bool never_redirected =
-        !tuple.bytes(CTA_TUPLE_ZONE).empty() || (ntohl(flow.number<uint32_t>(CTA_MARK)) & layout::passed_bit) != 0;
-    if (never_redirected || (ntohl(flow.number<uint32_t>(CTA_STATUS)) & spared_status) != 0) return;
+        !tuple.bytes(CTA_TUPLE_ZONE).empty() || (flow.be32(CTA_MARK) & layout::passed_bit) != 0;
+    if (never_redirected || (flow.be32(CTA_STATUS) & spared_status) != 0) return;
     const nft::Bytes bytes = flow.bytes(CTA_TUPLE_ORIG);
     doomed.emplace_back(family, std::vector(bytes.begin(), bytes.end()));
   });

@@ -50,7 +50,7 @@ int Firewall::fd() const {
 FirewallNews Firewall::pump(const std::function<std::optional<Opening>()>& current_opening) {
   Keeper& k = *keeper_;
   FirewallNews news;
-  std::unique_lock lock(k.mutex);
+  const std::scoped_lock lock(k.mutex);
   k.alarm.set(std::nullopt);
   try {
     news.connections = k.connections.read(current_time().wall);
@@ -63,15 +63,15 @@ FirewallNews Firewall::pump(const std::function<std::optional<Opening>()>& curre
     }
     const nft::Changes changes = k.watcher.read();
     if (k.policy && changes.any()) {
-      lock.unlock();
-      const std::optional<Opening> backed = current_opening();
-      lock.lock();
+      const std::optional<Opening> backed = [&] {
+        const Unlocked meanwhile(k.mutex);
+        return current_opening();
+      }();
       k.answer_changes(changes, backed, news);
     }
     if (k.policy && (k.needs_repair || news.network_changed)) k.commit(k.situation(), Keeper::Trust::committed);
-    if (k.wants_sweep()) k.go_on_sweeping(lock);
+    if (k.wants_sweep()) k.go_on_sweeping();
   } catch (const std::exception& error) {
-    if (!lock) lock.lock();
     news.failure = error.what();
     k.needs_repair = true;
     k.alarm.set(boot_time() + repair_retry_delay);
@@ -84,13 +84,12 @@ FirewallNews Firewall::pump(const std::function<std::optional<Opening>()>& curre
 // change to them, and pump() has undone each one that is no longer waiting to be read.
 FirewallStatus Firewall::inspect() const {
   Keeper& k = *keeper_;
-  std::unique_lock lock(k.mutex);
+  const std::scoped_lock lock(k.mutex);
   std::optional<nft::Ruleset> held;
   for (std::optional<uint64_t> read_at; read_at != k.table.revision();) {
     read_at = k.table.revision();
-    lock.unlock();
+    const Unlocked meanwhile(k.mutex);
     held = nft::read_back(k.reader, layout::table, nft::Depth::without_keys);
-    lock.lock();
   }
   if (!held) return {.problem = "the kernel has no table inet antidrift"};
   FirewallStatus status = summarise_timers(*held, boot_time());

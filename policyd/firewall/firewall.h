@@ -45,7 +45,6 @@ struct FirewallStatus {
   bool intact = false;  // its chains, rules and sets are the ones last committed
   std::string problem;  // the first difference, if it is not intact
   std::vector<Gate> gates;
-  std::optional<Duration> hold_left;
   size_t open_addresses = 0;  // from the book, once for each live grant that opens them
   std::optional<Opening> glass;
 };

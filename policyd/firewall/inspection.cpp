@@ -17,7 +17,6 @@ const nft::Set& set_or_empty(const nft::Ruleset& held, const std::string& name) 
 FirewallStatus summarise_timers(const nft::Ruleset& held, Deadline now) {
   FirewallStatus status{.installed = true, .glass = layout::glass_in(held, now)};
   for (const auto& [grant, left] : set_or_empty(held, layout::gates).timers) status.gates.push_back({grant, left});
-  for (const auto& [id, left] : set_or_empty(held, layout::hold).timers) status.hold_left = left;
   return status;
 }
 

@@ -6,7 +6,7 @@
 
 namespace antidrift {
 
-// The gates, the hold and the glass of a table that was read from the kernel.
+// The gates and the glass of a table that was read from the kernel.
 FirewallStatus summarise_timers(const nft::Ruleset& held, Deadline now);
 
 size_t count_open_addresses(const nft::Ruleset& committed, const Policy& policy,

@@ -98,20 +98,13 @@ void Firewall::Keeper::set_network(LocalNetwork found) {
   local_networks = network.all();
 }
 
-void Firewall::Keeper::go_on_sweeping(std::unique_lock<std::mutex>& lock) {
-  const auto unlocked = [&](const auto& work) {
-    attempt([&] {
-      lock.unlock();
-      const std::unique_ptr<std::unique_lock<std::mutex>, void (*)(std::unique_lock<std::mutex>*)> again(
-          &lock, [](auto* released) { released->lock(); });
-      work();
-    });
-  };
+void Firewall::Keeper::go_on_sweeping() {
   alarm.set(boot_time() + pause_in_sweep);
   if (!sweep) {
     std::optional<AddressSet> in_use;
     if (book.is_full())
-      unlocked([&] {
+      attempt([&] {
+        const Unlocked meanwhile(mutex);
         in_use.emplace();
         in_use = addresses_in_use();
       });
@@ -131,7 +124,10 @@ void Firewall::Keeper::go_on_sweeping(std::unique_lock<std::mutex>& lock) {
   Book::Copy copy = sweep->take_copy();
   sweep.reset();
   std::optional<size_t> size;
-  unlocked([&, folder = options.run_dir] { size = Journal::write_draft(folder, std::move(copy)); });
+  attempt([&] {
+    const Unlocked meanwhile(mutex);
+    size = Journal::write_draft(options.run_dir, std::move(copy));
+  });
   attempt([&] { journal.finish_draft(size); });
 }
 

@@ -16,6 +16,18 @@
 
 namespace antidrift {
 
+// Lets go of a lock for the length of a scope.
+class Unlocked {
+ public:
+  explicit Unlocked(std::mutex& held) : mutex_(held) { mutex_.unlock(); }
+  Unlocked(const Unlocked&) = delete;
+  Unlocked& operator=(const Unlocked&) = delete;
+  ~Unlocked() { mutex_.lock(); }
+
+ private:
+  std::mutex& mutex_;
+};
+
 // The state behind a Firewall, and the steps that its members share. All but `reader` is guarded by `mutex`.
 struct Firewall::Keeper {
   enum class Trust { committed, nothing };  // what to assume that the kernel holds
@@ -27,7 +39,7 @@ struct Firewall::Keeper {
   void open_addresses(std::span<const Fact> facts);
   void set_network(LocalNetwork found);
   bool wants_sweep() const { return sweep || book.is_full() || journal.wants_draft(); }
-  void go_on_sweeping(std::unique_lock<std::mutex>& lock);
+  void go_on_sweeping();  // lets go of the mutex for its slow parts
   void answer_changes(const nft::Changes& changes, std::optional<Opening> backed, FirewallNews& news);
 
   // For upkeep whose failure takes nothing from enforcement: it becomes a warning from the next pump().

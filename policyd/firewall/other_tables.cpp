@@ -1,6 +1,5 @@
 #include "policyd/firewall/other_tables.h"
 
-#include <arpa/inet.h>
 #include <linux/netfilter.h>
 #include <linux/netfilter/nf_tables.h>
 #include <linux/netfilter/nfnetlink.h>
@@ -34,10 +33,9 @@ std::vector<std::string> conflicts_with_other_tables(const FirewallOptions& opti
   std::set<std::string> conflicts;
   for_each_foreign(NFT_MSG_GETCHAIN, [&](const std::string& table, const nft::Attributes& chain) {
     if (chain.bytes(NFTA_CHAIN_HOOK).empty()) return;
-    const uint32_t hook = ntohl(chain.nested(NFTA_CHAIN_HOOK).number<uint32_t>(NFTA_HOOK_HOOKNUM));
-    const auto priority =
-        static_cast<int32_t>(ntohl(chain.nested(NFTA_CHAIN_HOOK).number<uint32_t>(NFTA_HOOK_PRIORITY)));
-    const bool drops = ntohl(chain.number<uint32_t>(NFTA_CHAIN_POLICY)) == NF_DROP;
+    const uint32_t hook = chain.nested(NFTA_CHAIN_HOOK).be32(NFTA_HOOK_HOOKNUM);
+    const auto priority = static_cast<int32_t>(chain.nested(NFTA_CHAIN_HOOK).be32(NFTA_HOOK_PRIORITY));
+    const bool drops = chain.be32(NFTA_CHAIN_POLICY) == NF_DROP;
     if (drops && hook == NF_INET_LOCAL_OUT) {
       conflicts.insert(fmt::format(
           "The table {} drops outgoing traffic by default. It must let through loopback, the resolver's user and "

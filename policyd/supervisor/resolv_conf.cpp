@@ -26,11 +26,11 @@ bool is_stub(const Upstream& server) {
   return server.address.is_loopback() && server.port == 53;
 }
 
+}  // namespace
+
 bool is_systemd_stub(const Upstream& server) {
   return server.address == Address::parse("127.0.0.53") || server.address == Address::parse("127.0.0.54");
 }
-
-}  // namespace
 
 UpstreamPlan parse_resolv_conf(std::string_view text) {
   UpstreamPlan plan;

@@ -8,6 +8,8 @@
 
 namespace antidrift {
 
+bool is_systemd_stub(const Upstream& server);
+
 // Lines that the C library would skip are skipped.
 UpstreamPlan parse_resolv_conf(std::string_view text);
 

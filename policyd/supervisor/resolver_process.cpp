@@ -103,8 +103,7 @@ class ResolverProcess::Supervisor {
   }
 
   ResolverHealth health() const {
-    ResolverHealth health{
-        running_ != nullptr, running_ ? running_->process->pid() : 0, last_exit_, {}, plan_.search};
+    ResolverHealth health{running_ != nullptr, running_ ? running_->process->pid() : 0, last_exit_};
     for (const auto& route : plan_.routes) {
       for (const auto& server : route.servers) {
         if (std::ranges::count(health.upstreams, server, &UpstreamHealth::server) > 0) continue;

@@ -50,7 +50,6 @@ struct ResolverHealth {
   pid_t pid = 0;
   std::string last_exit;  // how the previous resolver ended, if there was one
   std::vector<UpstreamHealth> upstreams;
-  std::vector<DomainName> search;
 };
 
 struct ResolverEvent {

@@ -94,7 +94,6 @@ TEST_F(Upkeep, InspectionReportsWhatTheKernelHolds) {
   EXPECT_EQ(status.open_addresses, 4);
   ASSERT_EQ(status.gates.size(), 1);
   EXPECT_GT(status.gates[0].left, 59min);
-  EXPECT_GT(status.hold_left, 1h);
 
   nft("flush set inet antidrift gates; flush chain inet antidrift output");
   status = firewall->inspect();

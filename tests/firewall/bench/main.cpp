@@ -105,7 +105,17 @@ void measure_changes(const sandbox::Host& host, std::span<const Fact> facts) {
     times.push_back(cpu_ms([&] { firewall.pump([] { return std::nullopt; }); }));
   }
   fmt::print("{:35} {:7.2f} ms\n", "repair with 10,000 open", median(times));
-  fmt::print("{:35} {:7.2f} ms\n", "inspection", cpu_ms([&] { firewall.inspect(); }));
+}
+
+void measure_inspection() {
+  for (const uint32_t names : {0, 10'000, 100'000}) {
+    Firewall firewall(fresh_options());
+    firewall.learn(make_facts(0, names));
+    firewall.apply(allowing("work.example"), {});
+    std::vector<double> times(rounds);
+    for (double& time : times) time = cpu_ms([&] { firewall.inspect(); });
+    fmt::print("{:35} {:7.2f} ms\n", fmt::format("inspection with {} open", names), median(times));
+  }
 }
 
 // Half a million new names, so that the book is trimmed and its journal rewritten several times. An answer waits
@@ -182,7 +192,7 @@ void measure_bulk(const sandbox::Network& network, std::span<const Fact> facts) 
 }  // namespace
 }  // namespace antidrift
 
-// With an argument, only that part: learning, changes, upkeep or bulk.
+// With an argument, only that part: learning, changes, inspection, upkeep or bulk.
 int main(int argc, char** argv) try {
   using namespace antidrift;
   sandbox::isolate();
@@ -192,6 +202,7 @@ int main(int argc, char** argv) try {
   const auto wants = [&](std::string_view part) { return argc < 2 || argv[1] == part; };
   if (wants("learning")) measure_learning(facts);
   if (wants("changes")) measure_changes(network.workstation, facts);
+  if (wants("inspection")) measure_inspection();
   if (wants("upkeep")) measure_upkeep();
   if (wants("bulk")) measure_bulk(network, facts);
 } catch (const std::exception& error) {
