@@ -209,7 +209,8 @@ void AresChannel::process(int fd, bool writable) {
   // Whatever its options say, this c-ares gives a query up after five average round trips, which is too soon for a
   // name that the server has to look up. So it may see to timeouts, and close sockets, only once nothing is
   // pending.
-  const ares_fd_events_t event{fd, ARES_FD_EVENT_READ | (writable ? ARES_FD_EVENT_WRITE : 0U)};
+  ares_fd_events_t event{fd, ARES_FD_EVENT_READ};
+  if (writable) event.events |= ARES_FD_EVENT_WRITE;
   ares_process_fds(channel_.get(), &event, 1, ARES_PROCESS_FLAG_SKIP_NON_FD);
   if (pending_ == 0) ares_process_fds(channel_.get(), nullptr, 0, ARES_PROCESS_FLAG_NONE);
 #else
