@@ -1,3 +1,4 @@
+#include <malloc.h>
 #include <sys/stat.h>
 
 #include <csignal>
@@ -13,6 +14,8 @@ namespace {
 
 void run_daemon(const std::string& config) {
   std::signal(SIGPIPE, SIG_IGN);
+  // Left to itself, glibc raises this after one long answer, and then keeps that much for good.
+  ::mallopt(M_MMAP_THRESHOLD, 128 << 10);
   drop_capabilities();
   ConfigurationGate gate(config_path(config));
   const std::string state_dir = gate.settings().state_dir;

@@ -40,7 +40,7 @@ std::span<const std::string_view> history_migrations() {
       id INTEGER PRIMARY KEY AUTOINCREMENT, title TEXT NOT NULL, next_action TEXT NOT NULL,
       project_id INTEGER REFERENCES projects ON DELETE SET NULL, template TEXT, estimate INTEGER, energy TEXT,
       priority TEXT, due INTEGER, repeat TEXT, notes TEXT NOT NULL, created INTEGER, done INTEGER, last_outcome TEXT);
-    CREATE INDEX tasks_by_project ON tasks (project_id);
+    CREATE INDEX tasks_by_project ON tasks (project_id, done, repeat);
     CREATE TABLE templates (name TEXT PRIMARY KEY, body TEXT NOT NULL);
     CREATE TABLE notes (id INTEGER PRIMARY KEY AUTOINCREMENT, text TEXT NOT NULL, updated_at INTEGER NOT NULL);
     -- The row without a session has those that wait for the next commitment.

@@ -67,7 +67,9 @@ XScreen::XScreen(const Host& host, const std::string& window_manager, Monitors m
   // A window manager announces itself before it is ready to take windows.
   const xcb_window_t probe = create("");
   await(window_manager, [&] {
-    if (x_->window_in(x_->root, x_->ewmh._NET_SUPPORTING_WM_CHECK) != XCB_NONE) map(probe);
+    if (x_->window_in(x_->root, x_->ewmh._NET_SUPPORTING_WM_CHECK) == XCB_NONE) return false;
+    map(probe);
+    focus("");
     return keyboard_focus() == probe;
   });
   destroy(probe);
