@@ -36,11 +36,10 @@ void Portal::moved() {
   // Joining one network is several changes, and only the first ends what the last network said.
   if (std::exchange(joining_until_, boot_time() + joining_time) <= boot_time())
     trusted_until_ = parts_.firewall.book_mark();
+  if (configured_ || wants_result_) return check_at(boot_time() + settling_time);
   // The person asked about the last network, not this one.
   next_check_.reset();
-  wants_result_ = false;
   check_is_outdated_ = check_.valid();
-  check_if_configured();
 }
 
 void Portal::check_if_configured() {

@@ -148,7 +148,7 @@ struct LongDay : Desktop {
     system.must(
         R"(ip address flush dev eth0; mv /etc/resolv.conf /etc/at-home; echo nameserver 192.0.2.54 >/etc/resolv.conf
                    ip address add 10.20.0.2/24 dev eth0; ip route add default via 10.20.0.1)");
-    EXPECT_TRUE(comes_true("antidrift status | grep -q 'antidrift portal'"));
+    EXPECT_TRUE(comes_true("antidrift doctor | grep -q 'A captive portal answers'"));
     EXPECT_THAT(says("antidrift portal"), HasSubstr("Sign in at http://login.cafe.example/"));
     says("curl --silent --fail http://login.cafe.example/accept");
     EXPECT_TRUE(comes_true("antidrift log | grep -q portal_left"));
