@@ -1,6 +1,7 @@
 #include <linux/ethtool.h>
 #include <linux/sockios.h>
 #include <net/if.h>
+#include <poll.h>
 #include <sys/ioctl.h>
 
 #include "nft/table.h"
@@ -119,17 +120,35 @@ TEST_F(Connections, AreResetWhenTheHoldRunsOut) {
 TEST_F(Connections, MadeToThisMachineWorkWhetherOldOrNew) {
   make_callers_remote();
   const EchoServer server(here, {22, 40000});
-  const StreamServer pushing(here);
   auto logins = flows(network.internet, Transport::tcp, workstation_address, 22);
-  auto watchers = flows(network.internet, Transport::tcp, workstation_address);
   apply({});
   EXPECT_EQ(reach(sandbox::Addresses{"203.0.113.50", "2001:db8:2::50"}), "refused");
   for (int round = 0; round < 3; ++round) {
     for (Flow& login : logins) EXPECT_EQ(login.talk(), Reach::open);
-    for (Flow& watcher : watchers) EXPECT_EQ(watcher.listen(), Reach::open);
   }
   EXPECT_EQ(reach_from(network.internet, workstation_address, 22), "open");
   flows(network.internet, Transport::tcp, workstation_address, 40000);
+}
+
+TEST_F(Connections, AnOlderOneMadeToThisMachineWorksWhenTheServerSpeaksFirst) {
+  make_callers_remote();
+  const Descriptor listener = listen_on(here, Transport::tcp, "::", stream_port);
+  std::vector<std::pair<Descriptor, Descriptor>> ends;
+  for (const char* address : {workstation_address.v4, workstation_address.v6}) {
+    const SocketAddress target(address, stream_port);
+    Descriptor client = open_socket(network.internet, Transport::tcp, target);
+    ASSERT_TRUE(connect(client.get(), target.get(), target.size) == 0 || errno == EINPROGRESS);
+    ASSERT_TRUE(ready(listener.get(), POLLIN, patience));
+    ends.emplace_back(accept(listener.get(), nullptr, nullptr), std::move(client));
+  }
+  apply({});
+  for (int round = 0; round < 3; ++round) {
+    for (const auto& [server, client] : ends) {
+      std::string text;
+      EXPECT_TRUE(send_text(server.get(), "frame") && ready(client.get(), POLLIN, patience) &&
+                  read_more(client.get(), text));
+    }
+  }
 }
 
 TEST_F(Connections, AClientOnALowPortIsNotTakenForAServer) {

@@ -113,11 +113,19 @@ TEST_F(States, TheKernelEndsEachPermissionOnTimeByItself) {
   firewall.reset();
   EXPECT_EQ(reach(docs), "open");
   EXPECT_EQ(reach(bare), "open");
-  EXPECT_TRUE(eventually([&] { return reach(docs) == "refused" && reach(bare) == "refused"; }));
+  // A probe that is under way at the deadline is held, so none may wait long.
+  const auto closes = [&](const Site& site) {
+    return eventually(
+        [&] { return probe(here, site.address.v4, Transport::tcp, echo_port, quiet) == Reach::refused; });
+  };
+  EXPECT_TRUE(closes(docs));
   EXPECT_GE(boot_time(), snapshot.expansions[0].deadline - 10ms);
   EXPECT_EQ(reach(work), "open");
-  EXPECT_TRUE(eventually([&] { return reach(work) == "refused"; }));
+  EXPECT_EQ(reach(docs), "refused");
+  EXPECT_EQ(reach(bare), "refused");
+  EXPECT_TRUE(closes(work));
   EXPECT_GE(boot_time(), *snapshot.deadline - 10ms);
+  EXPECT_EQ(reach(work), "refused");
 }
 
 TEST_F(States, ANewAliasOpensWhatIsKnownOfItsTargets) {
