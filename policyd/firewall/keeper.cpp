@@ -14,6 +14,15 @@ namespace {
 constexpr size_t max_warnings = 8;
 constexpr Duration pause_in_sweep = 1ms;  // in which answers get the lock
 
+// The kernel starts each timer when it gets it, so the time that a full book took to derive would make all late.
+void run_down_timers(nft::Ruleset& ruleset, Duration spent) {
+  for (auto& [name, set] : ruleset.sets) {
+    if (set.kind != nft::Set::Kind::timers) continue;
+    for (auto& [id, left] : set.timers) left -= spent;
+    set = nft::Set::of_timers(set.timers);
+  }
+}
+
 Tampering blame(const nft::Change& change) {
   return {change.pid != 0 ? std::optional(static_cast<pid_t>(change.pid)) : std::nullopt, change.process};
 }
@@ -40,6 +49,7 @@ Situation Firewall::Keeper::situation() const {
 void Firewall::Keeper::commit(const Situation& wanted, Trust trust) {
   const bool afresh = trust == Trust::nothing || needs_repair || !table.committed();
   nft::Ruleset ruleset = derive_ruleset(wanted);
+  run_down_timers(ruleset, boot_time() - wanted.now);
   try {
     const auto send = [&] { afresh ? table.replace(std::move(ruleset)) : table.commit(std::move(ruleset)); };
     if (!watcher.look_away(send)) alarm.ring();
