@@ -34,8 +34,10 @@ void break_glass(Workplace& place, int /*round*/) {
   place.probe.excuse(Probe::Excuse::break_glass);
   const Outcome outcome = place.appliance.run({"break-glass", "--reason", "the server is down"});
   if (!outcome.ok()) fail(Fault::failed, "break-glass failed: {}", outcome.errors);
+  await("break-glass to close", [&] { return place.is_closed(); });
+  // A commit that is under way could still move the kernel's timers a little. None is once policyd says it is over.
+  await("break-glass to end", [&] { return !place.status().root().find("override"); });
   place.await_closing();
-  place.await_state("active");
 }
 
 void restart_policyd(Workplace& place, int /*round*/) {

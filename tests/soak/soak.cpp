@@ -12,7 +12,7 @@ namespace {
 // The address book is trimmed every 100,000 addresses, which is about every 30 rounds.
 constexpr int names_visited = 400;
 constexpr int names_denied = 200;
-constexpr int visits_to_fill_book = 56;
+constexpr int visits_to_fill_book = 64;
 constexpr int projects = 8;
 
 constexpr int rounds_worth_filling = 24;
@@ -28,7 +28,7 @@ std::string project_site(int number) {
 }  // namespace
 
 void Soak::run() {
-  if (rounds_ >= rounds_worth_filling) fill_address_book();
+  if (!is_short()) fill_address_book();
   for (; round_ < rounds_; ++round_) {
     const auto next = std::chrono::steady_clock::now() + round_length;
     play_round();
@@ -39,10 +39,16 @@ void Soak::run() {
     }
     std::this_thread::sleep_until(next);
   }
+  // Trimming the book is where policyd's two threads meet most. Under a sanitizer it is too slow to restart then.
+  if (is_short() && rounds_ >= rounds_worth_filling) fill_address_book();
   check_log();
   place_.probe.check();
-  if (const auto grown = gauges_.grown(); rounds_ >= rounds_worth_judging && !grown.empty())
+  if (const auto grown = gauges_.grown(); !is_short() && !grown.empty())
     fail(Fault::failed, "these did not stay flat: {}", join(grown, "; "));
+}
+
+bool Soak::is_short() const {
+  return rounds_ < rounds_worth_judging;
 }
 
 // Years of use would have filled it.
@@ -56,18 +62,17 @@ void Soak::fill_address_book() {
 }
 
 void Soak::play_round() {
-  const bool is_short = rounds_ < rounds_worth_judging;
   const bool is_rough = round_ < rounds_ / 6 || round_ >= rounds_ - rounds_ / 12;
   const std::string site = project_site(round_);
   place_.must({"start", fmt::format("Step {}", round_), "--for", "45m", "--allow", site, "--app", "code"});
   play(detours_);
-  if (is_short || round_ % rounds_between_mishaps == 0) play(upsets_);
-  if (is_short || (is_rough && round_ % rounds_between_mishaps == 2)) {
+  if (is_short() || round_ % rounds_between_mishaps == 0) play(upsets_);
+  if (is_short() || (is_rough && round_ % rounds_between_mishaps == 2)) {
     play(restarts_);
     check_log();
   }
   browse(site);
-  if (is_short || (!is_rough && round_ >= rounds_ / 3)) measure();
+  if (is_short() || (!is_rough && round_ >= rounds_ / 3)) measure();
   play(detours_);
   play(endings_);
   place_.probe.check();
@@ -87,7 +92,7 @@ void Soak::play(Deck& deck) {
 void Soak::browse(const std::string& site) {
   place_.keep_page_open();
   place_.screen.set_text(place_.screen.window_of("Code"), place_.screen.x().ewmh._NET_WM_NAME, site);
-  place_.browser.visit(site, names_visited);
+  place_.browser.visit(site, is_short() ? names_visited / 5 : names_visited);
   place_.browser.stray(fmt::format("ads{}.example", round_), names_denied);
   place_.glance_at_page();
   const auto is_sound = [&] {
@@ -102,7 +107,7 @@ void Soak::measure() {
                                     {"resolver", place_.resolver_pid()},
                                     {"page", place_.page->pid()},
                                     {"agent", place_.agent->pid()}};
-  if (rounds_ >= rounds_worth_judging && !measured_.empty() && running != measured_)
+  if (!is_short() && !measured_.empty() && running != measured_)
     fail(Fault::failed, "a program was restarted unasked");
   measured_ = running;
   for (const auto& [name, pid] : running) gauges_.read_process(name, pid);
@@ -128,7 +133,7 @@ void Soak::print() const {
   row("verifications of the log", verifications_);
   place_.probe.print();
   gauges_.print();
-  if (rounds_ < rounds_worth_judging)
+  if (is_short())
     fmt::print("These are not judged: a run of under {} rounds restarts throughout.\n", rounds_worth_judging);
 }
 

@@ -22,6 +22,7 @@ class Soak {
   void print() const;
 
  private:
+  bool is_short() const;
   void fill_address_book();
   void play_round();
   void play(Deck& deck);

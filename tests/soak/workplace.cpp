@@ -80,9 +80,12 @@ void Workplace::await_state(std::string_view name) const {
   if (!reaches_state(name)) fail(Fault::failed, "the state did not become {}: {}", name, must({"status"}));
 }
 
+bool Workplace::is_closed() const {
+  return paths_to(workstation, unlisted_site.address, echo_port, quiet) == "refused";
+}
+
 void Workplace::await_closing() {
-  await("the network to close",
-        [&] { return paths_to(workstation, unlisted_site.address, echo_port, quiet) == "refused"; });
+  await("the network to close", [&] { return is_closed(); });
   probe.excuse(Probe::Excuse::none);
 }
 

@@ -23,6 +23,7 @@ struct Workplace : ApplianceLab {
 
   void use_name_server(size_t which) const;
   void await_state(std::string_view name) const;
+  bool is_closed() const;
   // The probe has no excuse from the moment that the kernel refuses its sites again.
   void await_closing();
 
