@@ -70,8 +70,9 @@ test("a stranger who hangs up at once is not taken for root", async () => {
   process.kill(server, "SIGCONT");
   assert.equal(sent.status, 0);
   assert.equal(ask("/").code, 200);
+  // It has dealt with both once only its listener is left.
   await eventually(
-    () => spawnSync("ls", [`/proc/${server}/task`], { encoding: "utf8" }).stdout.trim() === `${server}`,
+    () => spawnSync("find", [`/proc/${server}/fd`, "-lname", "socket:*", "-printf", "x"]).stdout.length === 1,
   );
   assert.equal(status().state, "locked");
 });
