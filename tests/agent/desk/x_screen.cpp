@@ -135,8 +135,10 @@ void XScreen::type(const std::string& text) {
   std::setlocale(LC_CTYPE, "C.UTF-8");
   std::wstring characters(text.size(), 0);
   std::mbstowcs(characters.data(), text.c_str(), characters.size());
-  for (const uint32_t character : characters) {
-    if (character > 127) must({"xmodmap", "-e", fmt::format("keycode any = U{0:04X} U{0:04X}", character)});
+  for (const wchar_t character : characters) {
+    if (character > 127)
+      must({"xmodmap", "-e",
+            fmt::format("keycode any = U{0:04X} U{0:04X}", std::char_traits<wchar_t>::to_int_type(character))});
   }
   must({"xdotool", "type", "--delay", "60", text});
 }
