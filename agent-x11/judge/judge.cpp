@@ -144,6 +144,7 @@ void Judge::follow_presence(const Scene& scene) {
 
 bool Judge::must_wait(const Scene& scene, Deadline now) {
   if (respite_.window.value_or(scene.window->id) == scene.window->id && is_before(now, respite_.until)) return true;
+  if (is_before(now, uncovered_until_)) return true;
   if (scene.window->app_class.empty() && is_before(now, focused_at_ + time_to_set_class)) return true;
   return scene.switching && now < focused_at_ + longest_switch && is_before(now, now + switch_poll);
 }
@@ -197,6 +198,7 @@ Actions Judge::settle(Choice choice, const Scene& scene, Deadline now) {
   const Matter matter = *std::exchange(matter_, std::nullopt);
   shown_.reset();
   Actions actions{action::Dismiss{}};
+  uncovered_until_ = now + time_to_uncover;
   respite_ = {matter.window, now + time_to_leave};
   if (choice == Choice::switch_task || (choice == Choice::back && matter.kind == Matter::Kind::idle)) {
     action::Focus page{.or_open_page = true};

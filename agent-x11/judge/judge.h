@@ -59,6 +59,8 @@ class Judge {
   static constexpr Duration time_to_open_page = 15s;
   static constexpr Duration time_to_set_class = 1s;
   static constexpr Duration longest_switch = 3s;
+  // Where focus follows the pointer, the window under a prompt that closes has it for a moment.
+  static constexpr Duration time_to_uncover = 1s;
 
   // Call it when the scene changes, after each of the calls below, and at next_look().
   Actions look(const Scene& scene, Deadline now);
@@ -102,6 +104,7 @@ class Judge {
   std::optional<WindowId> focused_;
   Deadline focused_at_;
   Respite respite_;
+  Deadline uncovered_until_;
   Deadline pass_until_;
   bool left_desk_ = false;
   std::map<std::string, Deadline> recorded_;

@@ -119,7 +119,7 @@ TEST_F(JudgeTest, WarnAsksAndGoingBackReturnsToTheWork) {
   EXPECT_EQ(after(1min), "");
   EXPECT_EQ(choose(Choice::back), "dismiss, minimise 2, focus 1");
   EXPECT_EQ(look(), "");
-  focus(editor);
+  EXPECT_EQ(in_turn({focus(editor), focus(chat), focus(editor), after(Judge::time_to_uncover)}), "");
   EXPECT_EQ(focus(chat), "ask, report slack");
 }
 
@@ -144,6 +144,7 @@ TEST_F(JudgeTest, LockedLocksOnTheThirdViolationAndLeadsToThePage) {
     focus(chat);
     choose(Choice::back);
     focus(editor);
+    after(1min);
   }
   EXPECT_EQ(state.runtime, RuntimeState::active);
   focus(chat);

@@ -53,7 +53,7 @@ void measure(const std::string& window_manager) {
     desk.await_prompt();
     screen.press("Escape");
     desk.await_focus("Code");
-    std::this_thread::sleep_for(300ms);
+    std::this_thread::sleep_for(1200ms);
     screen.keyboard_focus();
     while (agent::XReply<xcb_generic_event_t>(xcb_poll_for_event(screen.x().get()))) continue;
   }
