@@ -51,15 +51,15 @@ class Connection : public std::enable_shared_from_this<Connection> {
           Error(Fault::malformed, fmt::format("a line is over the limit of {} bytes", max_request_size)));
     }
     if (error) return;
-    const std::string answer = handlers_.answer(peer, std::string_view(received_).substr(0, size - 1));
+    std::string answer = handlers_.answer(peer, std::string_view(received_).substr(0, size - 1));
     received_.erase(0, size);
     if (received_.empty()) received_.shrink_to_fit();
     read_when_sent_ = true;
-    send(answer);
+    send(std::move(answer));
   }
 
-  void send(const std::string& line) {
-    queued_ += line;
+  void send(std::string line) {
+    queued_ = queued_.empty() ? std::move(line) : std::move(queued_) + line;
     if (sending_.empty()) flush();
   }
 

@@ -59,4 +59,9 @@ std::string Writer::text() const {
   return {out_->buffer.GetString(), out_->buffer.GetSize()};
 }
 
+std::string Writer::line() && {
+  out_->buffer.Put('\n');
+  return text();
+}
+
 }  // namespace antidrift::json

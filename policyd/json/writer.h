@@ -25,6 +25,7 @@ class Writer {
   void raw(std::string_view json);
 
   std::string text() const;
+  std::string line() &&;  // the text and a line feed, in one copy
 
  private:
   struct Output;

@@ -21,7 +21,7 @@ std::string encode_line(const auto& write_members) {
   member("schema_version", protocol_version);
   write_members(member);
   out.end_object();
-  return out.text() + "\n";
+  return std::move(out).line();
 }
 
 }  // namespace

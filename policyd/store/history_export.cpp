@@ -64,6 +64,9 @@ void add_json_row(std::string& text, const ExportRow& row) {
 std::string export_history(Database& database, ExportFormat format) {
   const bool csv = format == ExportFormat::csv;
   std::string text(csv ? csv_header : "[");
+  // Room that is not written to costs nothing, and growing would copy it all several times.
+  constexpr size_t roomy_row = 2048;
+  text.reserve(*database.first<size_t>("SELECT count(*) FROM sessions") * roomy_row);
   database.each(
       "SELECT commitment, record, ifnull(name, ''), started_at, worked, drifts, expansions FROM sessions"
       " LEFT JOIN projects ON projects.id = project_id ORDER BY sessions.id",

@@ -2,6 +2,7 @@
 #include <poll.h>
 
 #include <algorithm>
+#include <array>
 #include <thread>
 
 #include "policyd/protocol/client.h"
@@ -92,6 +93,13 @@ void measure_at(double scale, Figures& times, Figures& look_ups) {
       look_ups.add(name, fmt::format("{} {}%", size, percent), 1000 * percentile(samples, percent));
   };
   look_up_during("idle", [] { std::this_thread::sleep_for(3s); });
+  look_up_during("beside other work", [] {
+    const auto spin = [](const std::stop_token& stop) {
+      while (!stop.stop_requested()) continue;
+    };
+    const std::array<std::jthread, 2> spinners{std::jthread(spin), std::jthread(spin)};
+    std::this_thread::sleep_for(3s);
+  });
   look_up_during("during the commands", [&] { time_features(lab, features, size, times); });
 }
 
