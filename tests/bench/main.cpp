@@ -17,7 +17,7 @@ constexpr const char* usage = R"(sudo tests/bench/run [--rounds N] [--for 2s] [P
 
 Prints medians over the rounds. Beside each figure stands the first row's, divided by it.
 A PART is one of: antidrift, antidrift-1m-rules, echo, echo-behind-table, dnsmasq, smartdns, unbound, dnsdist,
-changes, bulk. Without any, all are run.
+changes. Without any, all are run.
 )";
 
 struct Plan {
@@ -36,8 +36,7 @@ std::optional<Plan> read_plan(std::span<const std::string> words) {
       plan.rounds = parse_number(words[++i]).value_or(0);
     } else if (words[i] == "--for" && has_value) {
       plan.length = parse_duration(words[++i]);
-    } else if (words[i] == "changes" || words[i] == "bulk" ||
-               std::ranges::count(contenders(), words[i], &Contender::name) > 0) {
+    } else if (words[i] == "changes" || std::ranges::count(contenders(), words[i], &Contender::name) > 0) {
       plan.parts.push_back(words[i]);
     } else {
       return std::nullopt;
@@ -58,12 +57,10 @@ void run(const Plan& plan) {
       if (plan.has(contender.name)) measure_answers(network, contender, plan.length, results);
     }
     if (plan.has("changes")) measure_policy_changes(network, results);
-    if (plan.has("bulk")) measure_bulk_transfer(network, plan.length, results);
   }
   results.speed.print("Speed");
   results.cost.print("Processor time a query");
   results.changes.print("Commands, 10,000 names in the book");
-  results.bulk.print("One TCP download");
 }
 
 }  // namespace

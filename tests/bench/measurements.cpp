@@ -1,13 +1,7 @@
 #include "tests/bench/measurements.h"
 
-#include <fcntl.h>
-#include <poll.h>
-
-#include <thread>
-
 #include "policyd/core/error.h"
 #include "tests/bench/load.h"
-#include "tools/sandbox/socket.h"
 
 namespace antidrift::bench {
 namespace {
@@ -22,33 +16,6 @@ void await_answers(Load& load, const Server& server) {
 
 double microseconds(Seconds time) {
   return time.count() * 1e6;
-}
-
-// From the internet to the workstation, from the address of the first allowed name.
-double gigabits_per_second(const sandbox::Network& network, Seconds length) {
-  const std::string address = "198.18.0.0";
-  const sandbox::SocketAddress server(address, 443);
-  const Descriptor listener = listen_on(network.internet, sandbox::Transport::tcp, address, 443);
-  Descriptor download = open_socket(network.workstation, sandbox::Transport::tcp, server);
-  fcntl(download.get(), F_SETFL, 0);
-  checked(connect(download.get(), server.get(), server.size), "start a download");
-  sandbox::ready(listener.get(), POLLIN, sandbox::patience);
-  const Descriptor upload(checked(accept(listener.get(), nullptr, nullptr), "accept a download"));
-  const std::jthread sender([&] {
-    const OnCore core(Core::server);
-    const std::string block(1 << 20, 'x');
-    for (const auto start = Clock::now(); Clock::now() - start < length;) {
-      send(upload.get(), block.data(), block.size(), MSG_NOSIGNAL);
-    }
-    shutdown(upload.get(), SHUT_WR);
-  });
-  std::string block(1 << 20, '\0');
-  double bytes = 0;
-  const auto start = Clock::now();
-  while (const ssize_t size = checked(recv(download.get(), block.data(), block.size(), 0), "download")) {
-    bytes += static_cast<double>(size);
-  }
-  return 8 * bytes / 1e9 / Seconds(Clock::now() - start).count();
 }
 
 }  // namespace
@@ -102,20 +69,6 @@ void measure_policy_changes(const sandbox::Network& network, Results& results) {
   time("All close", {"finish"});
   server.command({"review", "--outcome", "completed"});
   time("All open", {"again"});
-}
-
-void measure_bulk_transfer(const sandbox::Network& network, Seconds length, Results& results) {
-  const auto measure = [&](const std::string& name) {
-    results.bulk.add(name, "Gbit/s", gigabits_per_second(network, length));
-  };
-  {
-    Server server(network.workstation);
-    server.start_antidrift();
-    Load load(network.workstation, false);
-    await_answers(load, server);
-    measure("antidrift");
-  }
-  measure("no table");
 }
 
 }  // namespace antidrift::bench

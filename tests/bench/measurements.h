@@ -11,12 +11,10 @@ struct Results {
   Figures speed;
   Figures cost;  // processor time, which other work on the machine disturbs less
   Figures changes;
-  Figures bulk;
 };
 
 // Each adds one sample to its figures, from a server that has just started.
 void measure_answers(const sandbox::Network& network, const Contender& contender, Seconds length, Results& results);
 void measure_policy_changes(const sandbox::Network& network, Results& results);
-void measure_bulk_transfer(const sandbox::Network& network, Seconds length, Results& results);
 
 }  // namespace antidrift::bench

@@ -1,14 +1,11 @@
-// Times each view on three years of history, then weighs the idle server.
-// Usage: web_lab views.bench.js PATH/TO/history-bench
+// Times each view on three years of history, or on SCALE times as much.
+// Usage: web_lab views.bench.js PATH/TO/history-bench [SCALE]
 import { execFileSync } from "node:child_process";
-import { readdirSync, readFileSync } from "node:fs";
 import { dirname } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import { launch, openPage } from "./browser.js";
-import { antidrift, boot, origin } from "./lab.js";
+import { antidrift, boot } from "./lab.js";
 
 const rounds = 7;
-const idleSeconds = 10;
 
 // Each view's address, and what is on screen once its last answer has come.
 const views = {
@@ -42,17 +39,7 @@ async function timeView([address, parts]) {
   return performance.now() - start;
 }
 
-function serverFigures() {
-  const folder = `/proc/${execFileSync("pgrep", ["--exact", "antidrift-web"], { encoding: "utf8" }).trim()}`;
-  const figure = (file, name) =>
-    Number(new RegExp(`^${name}:\\s*(\\d+)`, "m").exec(readFileSync(`${folder}/${file}`, "utf8"))[1]);
-  const switches = readdirSync(`${folder}/task`).map((thread) =>
-    figure(`task/${thread}/status`, "voluntary_ctxt_switches"),
-  );
-  return { kilobytes: figure("smaps_rollup", "Pss"), wakeUps: switches.reduce((a, b) => a + b) };
-}
-
-execFileSync(process.argv[2], ["1", `${dirname(process.env.ANTIDRIFT_CONFIG)}/../state`]);
+execFileSync(process.argv[2], [process.argv[3] ?? "1", `${dirname(process.env.ANTIDRIFT_CONFIG)}/../state`]);
 await boot("[retention]\nqueries = '1100d'\n");
 antidrift("plan");
 const browser = await launch();
@@ -67,14 +54,3 @@ for (const view of Object.entries(views)) {
   console.log(`| ${view[0]} | ${times[0].toFixed(0)} | ${times[rounds >> 1].toFixed(0)} |`);
 }
 await browser.close();
-
-// The browser's own look-ups are news, so a quiet client stands in for an open page.
-const stream = await fetch(`${origin}/events`);
-await sleep(2000);
-const before = serverFigures();
-await sleep(idleSeconds * 1000);
-const after = serverFigures();
-console.log(
-  `\nIdle, with a stream open: ${after.kilobytes} kB, ${after.wakeUps - before.wakeUps} wake-ups in ${idleSeconds} s`,
-);
-await stream.body.cancel();
