@@ -46,7 +46,8 @@ class AuditedRun : public Desk {
     return auditor;
   }
 
-  const std::string idling = "touch docs/ready; for i in $(seq 1000); do sleep 0.02; done";
+  // It counts before it is ready, since an interrupt that killed `seq` would end the loop.
+  const std::string idling = "turns=$(seq 1000); touch docs/ready; for i in $turns; do sleep 0.02; done";
   const std::string rules = "antidrift-audit.yaml";
   const std::string ledger = ".antidrift/ledger.jsonl";
 };
