@@ -1,4 +1,4 @@
-// Times each view on three years of history, or on SCALE times as much.
+// Times each view on three years of history, or on SCALE times as much. Below 0.1 there may be no week to show.
 // Usage: web_lab views.bench.js PATH/TO/history-bench [SCALE]
 import { execFileSync } from "node:child_process";
 import { dirname } from "node:path";
